@@ -1,0 +1,1 @@
+//! Access tokens that the shop signed.

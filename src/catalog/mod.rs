@@ -1,0 +1,3 @@
+//! Operations compiled into tools.
+
+pub mod search;

@@ -1,0 +1,1 @@
+//! Finds tools by what a shopper wants.

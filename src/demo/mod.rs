@@ -1,0 +1,3 @@
+//! `shopmcp demo`.
+
+pub mod shop;

@@ -1,0 +1,245 @@
+//! The one model of a shop's route that every source produces and the catalog compiles.
+
+pub mod security;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use http::Method;
+use schemars::JsonSchema;
+use serde::Deserialize;
+use serde_json::Value;
+
+use crate::problem::Location;
+use security::AccessRule;
+
+#[derive(Clone, Debug)]
+pub struct Operation {
+    /// The tool's name, and the name that `operation:` refers to.
+    pub name: String,
+    pub title: Option<String>,
+    pub description: String,
+    pub annotations: Annotations,
+    /// OpenAPI tags, or the resource's short name. The first one names the toolset.
+    pub tags: Vec<String>,
+    pub method: Method,
+    /// Starts with `/`. Each `{variable}` in it has a parameter.
+    pub path: String,
+    pub parameters: Vec<Parameter>,
+    pub body: Option<Body>,
+    pub access: Option<AccessRule>,
+    /// Set when the answer is a JSON:API document that becomes flat items.
+    pub resource: Option<ResourceShape>,
+    /// The media types that a successful answer has; empty when it is JSON.
+    pub produces: Vec<String>,
+    pub output_schema: Option<Value>,
+    /// The shop wants the `ETag` of a fresh GET back in `If-Match`.
+    pub needs_etag: bool,
+    /// Takes a password or logs someone in, so that no pattern may expose it.
+    pub handles_login: bool,
+    /// Becomes a tool without being named under `tools:`.
+    pub exposed: bool,
+    pub origin: Location,
+}
+
+impl Operation {
+    /// An operation that is not exposed and has no inputs.
+    pub fn new(
+        name: impl Into<String>,
+        method: Method,
+        path: impl Into<String>,
+        origin: Location,
+    ) -> Self {
+        Self {
+            name: name.into(),
+            title: None,
+            description: String::new(),
+            annotations: Annotations::for_method(&method),
+            tags: Vec::new(),
+            method,
+            path: path.into(),
+            parameters: Vec::new(),
+            body: None,
+            access: None,
+            resource: None,
+            produces: Vec::new(),
+            output_schema: None,
+            needs_etag: false,
+            handles_login: false,
+            exposed: false,
+            origin,
+        }
+    }
+}
+
+/// The names of the `{variables}` in a path template, in order.
+pub fn path_variables(path: &str) -> impl Iterator<Item = &str> {
+    path.split('{').skip(1).filter_map(|rest| Some(rest.split_once('}')?.0))
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    /// The name on the wire, such as `page[limit]`.
+    pub name: String,
+    pub place: Place,
+    pub required: bool,
+    /// Self-contained JSON Schema 2020-12, the description included.
+    pub schema: Value,
+    pub serialization: Serialization,
+    /// Set when the argument is not named after the wire name.
+    pub argument: Option<String>,
+}
+
+impl Parameter {
+    /// A parameter with OpenAPI's defaults for its place.
+    pub fn new(name: impl Into<String>, place: Place, schema: Value) -> Self {
+        let serialization = Serialization::default_in(place);
+        Self {
+            name: name.into(),
+            place,
+            required: place == Place::Path,
+            schema,
+            serialization,
+            argument: None,
+        }
+    }
+}
+
+/// Where a value goes. On a clash of names, the earlier place keeps the name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Place {
+    Path,
+    Query,
+    Header,
+    Body,
+}
+
+/// How a list or an object is written outside JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Serialization {
+    pub style: Style,
+    pub explode: bool,
+}
+
+impl Serialization {
+    pub fn default_in(place: Place) -> Self {
+        match place {
+            Place::Path | Place::Header => Self { style: Style::Simple, explode: false },
+            Place::Query | Place::Body => Self { style: Style::Form, explode: true },
+        }
+    }
+}
+
+/// OpenAPI's `style`, plus Swagger's `tsv` and a parameter whose `content` is JSON.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize, JsonSchema)]
+#[serde(rename_all = "camelCase")]
+pub enum Style {
+    Simple,
+    Label,
+    Matrix,
+    Form,
+    SpaceDelimited,
+    PipeDelimited,
+    TabDelimited,
+    DeepObject,
+    Json,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Body {
+    /// Sent as `Content-Type`.
+    pub media_type: String,
+    pub encoding: Encoding,
+    pub required: bool,
+    /// Self-contained JSON Schema 2020-12. With `properties` at its root, each of them is an argument, and
+    /// further arguments pass only if `additionalProperties` says so. Any other body is the argument `body`.
+    pub schema: Value,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Encoding {
+    Json,
+    /// JSON inside `{"data": {"type": …, "attributes": …}}`.
+    JsonApi {
+        resource_type: String,
+    },
+    /// Form fields, with the serialization of those that depart from the default.
+    Form(HashMap<String, Serialization>),
+    /// A string, sent as it is.
+    Text,
+}
+
+/// What it takes to turn JSON:API back into the plain form of a resource.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct ResourceShape {
+    pub collection: bool,
+    /// The readable property that `id` stands for.
+    pub identifier: Option<String>,
+    /// The same for every known resource type, for the items under `included`.
+    pub identifiers_by_type: Arc<HashMap<String, Option<String>>>,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Annotations {
+    pub title: Option<String>,
+    /// Also decides how the gateway treats a call: only reads are retried or cached, and writes take a lock.
+    pub read_only: bool,
+    pub destructive: bool,
+    pub idempotent: bool,
+    pub open_world: bool,
+}
+
+impl Annotations {
+    pub const READ: Self = Self {
+        title: None,
+        read_only: true,
+        destructive: false,
+        idempotent: true,
+        open_world: false,
+    };
+    /// A write of which nothing more is known.
+    pub const WRITE: Self = Self {
+        title: None,
+        read_only: false,
+        destructive: true,
+        idempotent: false,
+        open_world: false,
+    };
+
+    pub fn for_method(method: &Method) -> Self {
+        if method.is_safe() {
+            Self::READ
+        } else {
+            Self { idempotent: method.is_idempotent(), ..Self::WRITE }
+        }
+    }
+
+    pub fn apply(&mut self, given: &AnnotationOverrides) {
+        let base = match given.read_only_hint {
+            Some(read_only) if read_only == self.read_only => self.clone(),
+            Some(true) => Self::READ,
+            Some(false) => Self::WRITE,
+            None => self.clone(),
+        };
+        *self = Self {
+            title: given.title.clone().or(self.title.take()),
+            read_only: base.read_only,
+            destructive: given.destructive_hint.unwrap_or(base.destructive),
+            idempotent: given.idempotent_hint.unwrap_or(base.idempotent),
+            open_world: given.open_world_hint.unwrap_or(self.open_world),
+        };
+    }
+}
+
+/// MCP tool annotations. Those left out follow from the HTTP method.
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct AnnotationOverrides {
+    pub title: Option<String>,
+    /// Whether the call changes nothing. Only reads are retried or cached.
+    pub read_only_hint: Option<bool>,
+    pub destructive_hint: Option<bool>,
+    pub idempotent_hint: Option<bool>,
+    pub open_world_hint: Option<bool>,
+}

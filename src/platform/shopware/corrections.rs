@@ -1,0 +1,1 @@
+//! Where Shopware's OpenAPI document departs from what the shop does.

@@ -1,0 +1,3 @@
+//! Shopware.
+
+pub mod corrections;

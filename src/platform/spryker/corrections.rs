@@ -1,0 +1,1 @@
+//! Where Spryker's OpenAPI document departs from what the shop does.

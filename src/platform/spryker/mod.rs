@@ -1,0 +1,3 @@
+//! Spryker.
+
+pub mod corrections;

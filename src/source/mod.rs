@@ -1,0 +1,4 @@
+//! Readers that turn a shop's own descriptions, and `tools:`, into operations.
+
+pub mod openapi;
+pub mod resources;

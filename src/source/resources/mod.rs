@@ -1,0 +1,1 @@
+//! Spryker resource schemas.
