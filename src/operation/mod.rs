@@ -174,6 +174,8 @@ pub enum Encoding {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct ResourceShape {
     pub collection: bool,
+    /// The type that `identifier` belongs to, since a write may answer with another. `None` stands for any.
+    pub resource_type: Option<String>,
     /// The readable property that `id` stands for.
     pub identifier: Option<String>,
     /// The same for every known resource type, for the items under `included`.

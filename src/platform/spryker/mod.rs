@@ -1,3 +1,4 @@
 //! Spryker.
 
 pub mod corrections;
+pub mod flatten;

@@ -1,1 +1,75 @@
 //! Spryker resource schemas.
+//!
+//! Files are found, merged by name into resources, and each of their operations becomes an [`Operation`].
+
+mod body;
+mod discovery;
+mod mcp;
+mod merge;
+mod names;
+mod operation;
+mod properties;
+mod route;
+#[cfg(test)]
+mod tests;
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use crate::operation::Operation;
+use crate::problem::Problems;
+use crate::yaml::Node;
+pub use discovery::find;
+use merge::Resource;
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Search {
+    /// Shop checkouts, or plain folders of schemas.
+    pub folders: Vec<PathBuf>,
+    /// A file whose path contains one of these is left out.
+    pub exclude: Vec<String>,
+    pub code_bucket: Option<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Resources {
+    /// Exposed or not, each under a name of its own.
+    pub operations: Vec<Operation>,
+    /// What [`find`] gave.
+    pub files: Vec<PathBuf>,
+}
+
+pub fn read(search: &Search, problems: &mut Problems) -> Resources {
+    let files = find(search);
+    let resources = merge::resources(&files, search.code_bucket.as_deref(), problems);
+    let identifiers = Arc::new(identifiers_by_type(&resources));
+    let mut candidates = Vec::new();
+    for resource in &resources {
+        for (key, declared) in &resource.operations {
+            candidates.extend(operation::build(resource, key, declared, &identifiers, problems));
+        }
+    }
+    Resources { operations: names::settle(candidates, problems), files }
+}
+
+/// Where several files share a type, the one that is named after it speaks for it.
+fn identifiers_by_type(resources: &[Resource]) -> HashMap<String, Option<String>> {
+    let mut identifiers = HashMap::new();
+    for resource in resources.iter().filter(|resource| resource.identifiers().next().is_some()) {
+        let kind = resource.short_name();
+        if kind == resource.file_name || !identifiers.contains_key(kind) {
+            identifiers.insert(kind.to_owned(), resource.readable_identifier());
+        }
+    }
+    identifiers
+}
+
+/// The text under `key`, unless it is blank.
+fn text<'a>(node: &'a Node, key: &str) -> Option<&'a str> {
+    node.get(key)?.as_str().map(str::trim).filter(|text| !text.is_empty())
+}
+
+fn flag(node: &Node, key: &str) -> Option<bool> {
+    node.get(key)?.as_bool()
+}

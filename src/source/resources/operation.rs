@@ -1,0 +1,110 @@
+//! One declared operation of a merged resource, in the gateway's model.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use http::Method;
+
+use super::merge::{Declared, Resource};
+use super::names::{Candidate, default_name};
+use super::{body, flag, mcp, properties, route, text};
+use crate::operation::security::{AccessRule, Expression};
+use crate::operation::{Operation, ResourceShape};
+use crate::problem::{Problems, did_you_mean};
+
+const TYPES: [(&str, Method); 6] = [
+    ("Get", Method::GET),
+    ("GetCollection", Method::GET),
+    ("Post", Method::POST),
+    ("Patch", Method::PATCH),
+    ("Put", Method::PUT),
+    ("Delete", Method::DELETE),
+];
+
+pub fn build(
+    resource: &Resource,
+    key: &str,
+    declared: &Declared,
+    identifiers_by_type: &Arc<HashMap<String, Option<String>>>,
+    problems: &mut Problems,
+) -> Option<Candidate> {
+    let node = &declared.node;
+    let mcp_origin = node.get("mcp").map(|mcp| (mcp, declared.origin.at(mcp.line)));
+    let mut tool = mcp_origin.and_then(|(mcp, at)| Some((mcp::read(mcp, &at, problems)?, at)));
+
+    let kind = text(node, "type").and_then(|class| class.rsplit('\\').next()).unwrap_or_default();
+    let method = TYPES.into_iter().find(|(name, _)| *name == kind).map(|(_, method)| method);
+    if let Some((_, at)) = tool.take_if(|_| method != Some(Method::GET)) {
+        let remedy = match method {
+            Some(_) => {
+                "Remove `mcp` here, and expose the operation under `tools:` in gateway.yaml."
+                    .to_owned()
+            }
+            None => did_you_mean(kind, ["Get", "GetCollection"]),
+        };
+        let cause = format!("`mcp` is only allowed on Get and GetCollection, and this is `{kind}`");
+        problems.error(at, cause, remedy);
+    }
+    let method = method?;
+    let exposed = tool.is_some();
+    let tool = tool.map(|(tool, _)| tool).unwrap_or_default();
+
+    let short_name = resource.short_name();
+    let collection = kind == "GetCollection";
+    let path = route::path(resource, node, !collection && method != Method::POST);
+    let name = tool.name.unwrap_or_else(|| default_name(short_name, key));
+    let mut operation = Operation::new(name, method, path, declared.origin.clone());
+
+    let summary = node.get("openapiContext").and_then(|context| text(context, "summary"));
+    let described = text(node, "description").or(text(&resource.keys, "description")).or(summary);
+    operation.description =
+        tool.description.unwrap_or_else(|| described.unwrap_or_default().to_owned());
+    operation.exposed = exposed;
+    operation.title = tool.title;
+    operation.annotations.apply(&tool.annotations);
+    operation.tags = vec![short_name.to_owned()];
+    operation.parameters = route::parameters(resource, node, &operation.path);
+    operation.body = body::of(resource, node, &operation);
+    operation.access = access(resource, declared);
+    operation.output_schema =
+        tool.structured_content.then(|| properties::output_schema(resource, collection));
+    operation.needs_etag = !operation.method.is_safe()
+        && node.get("extraProperties").and_then(|extra| flag(extra, "ifMatchRequired"))
+            == Some(true);
+    operation.handles_login = handles_login(&operation);
+    operation.resource = Some(ResourceShape {
+        collection,
+        resource_type: Some(short_name.to_owned()),
+        identifier: resource.readable_identifier(),
+        identifiers_by_type: identifiers_by_type.clone(),
+    });
+    Some(Candidate { operation, name_by_file: default_name(&resource.file_name, key) })
+}
+
+fn access(resource: &Resource, declared: &Declared) -> Option<AccessRule> {
+    let source = match text(&declared.node, "security") {
+        Some(own) => own.to_owned(),
+        None => {
+            let shared = text(&resource.keys, "security")?;
+            match flag(&resource.keys, "securityAnonymousAuthRequired") {
+                // Spryker adds this without brackets.
+                Some(true) => {
+                    format!("{shared} or request.headers.has('X-Anonymous-Customer-Unique-Id')")
+                }
+                _ => shared.to_owned(),
+            }
+        }
+    };
+    let message =
+        text(&declared.node, "securityMessage").or(text(&resource.keys, "securityMessage"));
+    Some(AccessRule { expression: Expression::parse(&source), message: message.map(str::to_owned) })
+}
+
+fn handles_login(operation: &Operation) -> bool {
+    let is_token_route = (operation.path.split(['/', '-', '_']))
+        .any(|word| matches!(word, "token" | "tokens" | "password" | "passwords"));
+    let fields = operation.body.iter().filter_map(|body| body.schema["properties"].as_object());
+    let mut inputs = (fields.flat_map(|fields| fields.keys()))
+        .chain(operation.parameters.iter().map(|parameter| &parameter.name));
+    is_token_route || inputs.any(|name| name.to_lowercase().contains("password"))
+}
