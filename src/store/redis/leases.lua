@@ -1,0 +1,35 @@
+-- Acquires, renews and releases leases. Returns the tokens that asked for a lease and do not hold it.
+
+local grace = number()
+-- How long a waiter's place and a release are remembered.
+local PLACE, RELEASED = 500, 60000
+
+-- This key lives only while replicas keep calling. Without it the server may have lost leases too.
+local steady_since = tonumber(redis.call('GET', prefix .. 'steady-since')) or now
+redis.call('SET', prefix .. 'steady-since', steady_since, 'PX', grace)
+local settled = now >= steady_since + grace or now < steady_since
+
+local refused = {}
+while taken < #ARGV do
+  local verb, key, token, lease = argument(), prefix .. argument(), argument(), number()
+  local next_key, released_key = key .. ':next', prefix .. 'released:' .. token
+  local holder, next_up = redis.call('GET', key), redis.call('GET', next_key)
+  local has_turn = not next_up or next_up == token
+
+  if verb == 'release' then
+    if holder == token then redis.call('DEL', key) end
+    if next_up == token then redis.call('DEL', next_key) end
+    -- A request that was overtaken by its own release must not bring the lease back.
+    redis.call('SET', released_key, 1, 'PX', RELEASED)
+  elseif redis.call('EXISTS', released_key) == 1 then
+    table.insert(refused, token)
+  elseif holder == token or not holder and (verb == 'renew' or settled and has_turn) then
+    redis.call('SET', key, token, 'PX', lease)
+    if next_up == token then redis.call('DEL', next_key) end
+  else
+    -- Holding a place keeps a busy replica from passing the lock among its own callers for ever.
+    if verb == 'acquire' and has_turn then redis.call('SET', next_key, token, 'PX', PLACE) end
+    table.insert(refused, token)
+  end
+end
+return refused

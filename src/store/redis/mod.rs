@@ -1,0 +1,133 @@
+//! The store on Redis or Valkey. Each step is one script, which makes it atomic and puts it on the server's clock.
+
+mod leases;
+mod link;
+mod subscriptions;
+
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+
+use bytes::Bytes;
+use redis::io::tcp::TcpSettings;
+use redis::{Client, ConnectionAddr, IntoConnectionInfo, ProtocolVersion, Script};
+
+pub(super) use self::leases::Lease;
+use self::leases::Leases;
+use self::link::Link;
+pub(super) use self::subscriptions::Subscription;
+use super::locks::Locks;
+use super::records::{Action, Outcome};
+use super::topics::Topics;
+use super::{BadUrl, Capacity, Rate, Space, StoreError, millis};
+use crate::fingerprint::Fingerprint;
+
+/// Starts every key and channel. A change to what they hold needs a new version.
+const PREFIX: &str = "shopmcp:v1:";
+
+static RECORDS: LazyLock<Script> = LazyLock::new(|| script(include_str!("records.lua")));
+static CHARGE: LazyLock<Script> = LazyLock::new(|| script(include_str!("charge.lua")));
+
+fn script(body: &str) -> Script {
+    Script::new(&[include_str!("prelude.lua"), body].concat())
+}
+
+pub(super) fn client(url: &str) -> Result<Client, BadUrl> {
+    let info = url.trim().into_connection_info().map_err(|_| BadUrl)?;
+    if matches!(info.addr(), ConnectionAddr::TcpTls { insecure: true, .. }) {
+        return Err(BadUrl);
+    }
+    // RESP3 carries commands and notifications on one connection.
+    let settings = info.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
+    let info = info
+        .set_redis_settings(settings)
+        .set_tcp_settings(TcpSettings::default().set_nodelay(true));
+    Client::open(info).map_err(|_| BadUrl)
+}
+
+pub(super) struct Redis {
+    link: Link,
+    capacity: Capacity,
+    counts: [AtomicUsize; Space::ALL.len()],
+    leases: Leases,
+    topics: Topics,
+    /// Keeps the subscribing and unsubscribing of one topic in order.
+    topic_turns: Locks,
+}
+
+impl Redis {
+    pub fn new(client: Client, capacity: Capacity) -> Arc<Self> {
+        Arc::new_cyclic(|redis| Self {
+            link: Link::new(client, redis.clone()),
+            capacity,
+            counts: Default::default(),
+            leases: Leases::default(),
+            topics: Topics::default(),
+            topic_turns: Locks::default(),
+        })
+    }
+
+    pub async fn ping(&self) -> Result<(), StoreError> {
+        self.link.query(&redis::cmd("PING")).await
+    }
+
+    pub async fn apply(
+        &self,
+        space: Space,
+        key: Fingerprint,
+        action: Action<'_>,
+    ) -> Result<Outcome, StoreError> {
+        let name = match space {
+            Space::Session => "session",
+            Space::Checkout => "checkout",
+            Space::Grant => "grant",
+            Space::Client => "client",
+        };
+        let (verb, ttl, expected, new) = match action {
+            Action::Get { extend } => ("get", extend, None, None),
+            Action::Put { value, ttl } => ("put", Some(ttl), None, Some(value)),
+            Action::Swap { expected, new, ttl } => ("swap", Some(ttl), expected, new),
+            Action::Take => ("take", None, None, None),
+        };
+        let mut call = RECORDS.arg(format!("{PREFIX}{name}:"));
+        call.arg(key.to_string()).arg(verb).arg(ttl.map_or(0, millis));
+        call.arg(space.cap(self.capacity)).arg(space.evicts());
+        for value in [expected, new] {
+            call.arg(value.is_some()).arg(value.unwrap_or_default());
+        }
+        let (status, value, count): (String, Option<Vec<u8>>, usize) =
+            self.link.invoke(&call).await?;
+        self.counts[space as usize].store(count, Ordering::Relaxed);
+        match status.as_str() {
+            "full" => Err(StoreError::Full),
+            status => Ok(Outcome { value: value.map(Bytes::from), differed: status == "differed" }),
+        }
+    }
+
+    pub fn count(&self, space: Space) -> usize {
+        self.counts[space as usize].load(Ordering::Relaxed)
+    }
+
+    pub async fn charge(
+        &self,
+        counters: &[(Fingerprint, &[Rate])],
+    ) -> Result<Result<(), Duration>, StoreError> {
+        let mut call = CHARGE.arg(format!("{PREFIX}rate:"));
+        call.arg(self.capacity.limiter_keys);
+        for (key, rates) in counters.iter().filter(|(_, rates)| !rates.is_empty()) {
+            call.arg(key.to_string()).arg(rates.len());
+            for rate in *rates {
+                call.arg(rate.calls).arg(millis(rate.per));
+            }
+        }
+        let wait: u64 = self.link.invoke(&call).await?;
+        Ok(if wait == 0 { Ok(()) } else { Err(Duration::from_millis(wait)) })
+    }
+}
+
+/// Finishes what a destructor began. Without a runtime the process is ending, and the connection with it.
+fn in_background(work: impl Future<Output = ()> + Send + 'static) {
+    if let Ok(runtime) = tokio::runtime::Handle::try_current() {
+        runtime.spawn(work);
+    }
+}
