@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use http::Method;
 
+use super::discovery::is_vendored;
 use super::merge::{Declared, Resource};
 use super::names::{Candidate, default_name};
 use super::{body, flag, mcp, properties, route, text};
@@ -44,6 +45,10 @@ pub fn build(
         };
         let cause = format!("`mcp` is only allowed on Get and GetCollection, and this is `{kind}`");
         problems.error(at, cause, remedy);
+    } else if method.is_none() && !is_vendored(&declared.origin.file) {
+        let cause = format!("an operation of the unknown type `{kind}` is left out");
+        let remedy = did_you_mean(kind, TYPES.map(|(name, _)| name));
+        problems.warning(declared.origin.clone(), cause, remedy);
     }
     let method = method?;
     let exposed = tool.is_some();
