@@ -1,1 +1,173 @@
-//! The sample shop.
+//! The sample shop: a small, stateful stand-in for two real ones, over one made-up catalog.
+//!
+//! Spryker's Glue API answers at `/` and Shopware's Store API under `/store-api`. Both behave as the real ones do,
+//! errors and traps included. `shopmcp demo` runs the shop, and the integration tests steer it through [`SampleShop`].
+
+mod catalog;
+mod customers;
+mod glue;
+mod ids;
+mod pages;
+mod pricing;
+mod server;
+#[cfg(test)]
+mod testing;
+mod traffic;
+mod wire;
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::Method;
+use parking_lot::Mutex;
+use tokio::net::TcpListener;
+use tokio_util::task::AbortOnDropHandle;
+
+use self::catalog::{Catalog, Variant};
+pub use self::customers::{ADA, BEN, CUSTOMERS, Customer};
+pub use self::pricing::VOUCHER_CODE;
+pub use self::traffic::Failure;
+use self::traffic::Traffic;
+pub use self::wire::Request;
+
+/// The Store API key of the sample shop's sales channel.
+pub const ACCESS_KEY: &str = "SWSCSAMPLESHOPHEADLESS0001";
+/// The key of a second sales channel with the same range.
+pub const OTHER_ACCESS_KEY: &str = "SWSCSAMPLESHOPOUTLET000002";
+
+/// What the merchant has switched on. All are off at the start.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Settings {
+    /// Prices leave out tax. On Glue this is the default price mode.
+    pub net_prices: bool,
+    /// Store API: an address needs a phone number.
+    pub phone_required: bool,
+    /// Store API: registering needs `acceptedDataProtection`.
+    pub data_protection_required: bool,
+    /// Store API: a guest must confirm an e-mail before ordering.
+    pub guest_double_opt_in: bool,
+    /// Only customers with an account can order.
+    pub guest_checkout_off: bool,
+    /// Every route answers 503.
+    pub maintenance: bool,
+    /// Offers "Online payment", which sends the buyer to a page of this shop under `/pay/`.
+    pub redirecting_payment: bool,
+}
+
+/// Everything that requests share. Whoever needs both locks the catalog before a platform's state.
+struct Shop {
+    url: String,
+    settings: Mutex<Settings>,
+    traffic: Mutex<Traffic>,
+    catalog: Mutex<Catalog>,
+    glue: Mutex<glue::State>,
+}
+
+/// A running sample shop. It stops when dropped.
+pub struct SampleShop {
+    shop: Arc<Shop>,
+    _server: AbortOnDropHandle<()>,
+}
+
+impl SampleShop {
+    /// Serves on `listener`, in a task of the current runtime.
+    pub fn start(listener: TcpListener) -> io::Result<Self> {
+        let url = format!("http://{}", listener.local_addr()?);
+        let catalog = Catalog::load()?;
+        let shop = Arc::new(Shop {
+            settings: Mutex::default(),
+            traffic: Mutex::default(),
+            glue: Mutex::new(glue::State::new(&catalog, &url)),
+            catalog: Mutex::new(catalog),
+            url,
+        });
+        let server = tokio::spawn(server::serve(listener, Arc::clone(&shop)));
+        Ok(Self { shop, _server: AbortOnDropHandle::new(server) })
+    }
+
+    /// Such as `http://127.0.0.1:8081`.
+    pub fn url(&self) -> &str {
+        &self.shop.url
+    }
+
+    /// Verifies Glue's access tokens. The key is made once per process, when first needed.
+    pub fn jwt_public_key_pem(&self) -> &'static str {
+        glue::jwt::public_key_pem()
+    }
+
+    /// A Glue access token. A negative lifetime gives an expired one.
+    pub fn glue_token(
+        &self,
+        scopes: &[&str],
+        customer_reference: Option<&str>,
+        lifetime_seconds: i64,
+    ) -> String {
+        glue::jwt::mint(scopes, customer_reference, lifetime_seconds)
+    }
+
+    /// Glue refuses the access tokens that this customer has so far. Their refresh tokens still work.
+    pub fn expire_glue_access_tokens(&self, customer_reference: &str) {
+        self.shop.glue.lock().logins.expire_access_tokens(customer_reference);
+    }
+
+    /// Glue refuses the access and refresh tokens that this customer has so far.
+    pub fn expire_glue_login(&self, customer_reference: &str) {
+        self.expire_glue_access_tokens(customer_reference);
+        self.shop.glue.lock().logins.revoke_refresh_tokens(customer_reference);
+    }
+
+    /// Changes the merchant's settings.
+    pub fn configure(&self, change: impl FnOnce(&mut Settings)) {
+        change(&mut self.shop.settings.lock());
+    }
+
+    /// Sets the gross price of a variant such as `101_1`. Panics if there is none.
+    pub fn set_price(&self, sku: &str, euro_cents: i64) {
+        self.change_variant(sku, |variant| variant.price = euro_cents);
+    }
+
+    /// Sets the stock of a variant such as `101_1`. Panics if there is none.
+    pub fn set_stock(&self, sku: &str, stock: u32) {
+        self.change_variant(sku, |variant| variant.stock = stock);
+    }
+
+    fn change_variant(&self, sku: &str, change: impl FnOnce(&mut Variant)) {
+        let found = self.shop.catalog.lock().variant_mut(sku).map(change).is_some();
+        assert!(found, "the sample shop has no variant {sku}; SKUs look like 101_1");
+    }
+
+    /// Orders placed on either platform since the start. The customers' past orders do not count.
+    pub fn orders_placed(&self) -> usize {
+        self.shop.glue.lock().orders.len() - CUSTOMERS.len()
+    }
+
+    /// The last 256 requests, oldest first.
+    pub fn requests(&self) -> Vec<Request> {
+        self.shop.traffic.lock().recent.iter().cloned().collect()
+    }
+
+    pub fn last_request(&self) -> Option<Request> {
+        self.shop.traffic.lock().recent.back().cloned()
+    }
+
+    /// How many requests have arrived since the start.
+    pub fn request_count(&self) -> usize {
+        self.shop.traffic.lock().total
+    }
+
+    /// The most requests that the shop has worked on at once.
+    pub fn peak_in_flight(&self) -> usize {
+        self.shop.traffic.lock().peak_in_flight
+    }
+
+    /// Every request waits this long before the shop works on it.
+    pub fn set_delay(&self, delay: Duration) {
+        self.shop.traffic.lock().delay = delay;
+    }
+
+    /// Fails the next request with this method whose path ends in `path_end`. Several calls queue up.
+    pub fn fail_next(&self, method: Method, path_end: &str, failure: Failure) {
+        self.shop.traffic.lock().planned_failures.push((method, path_end.to_owned(), failure));
+    }
+}

@@ -1,0 +1,206 @@
+//! Placed orders. Only customers can read theirs again; a guest sees the order once, in the checkout's answer.
+
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use super::call::{Call, price_mode};
+use super::cart::{Cart, Kind};
+use super::checkout::{PAYMENT_METHODS, PaymentMethod};
+use super::document::{self, Page, Resource, timestamp};
+use super::error::{Error, Result};
+use super::quote::{Line, Quote, gross_and_net};
+use super::{State, accounts};
+use crate::demo::shop::catalog::{Catalog, Language};
+use crate::demo::shop::customers::{Customer, past_order_time};
+use crate::demo::shop::ids;
+use crate::demo::shop::pricing::{
+    COUNTRIES, Country, EURO, Pricing, SHIPPING_TAX_RATE, STANDARD_SHIPPING, ShippingMethod,
+    VOUCHER_CODE, VOUCHER_NAME,
+};
+use crate::demo::shop::wire::{merged, nulls, php_map};
+
+pub const CARRIER: &str = "Sample Parcel";
+const ITEM_STATE: &str = "payment pending";
+/// Up to this quantity, Spryker makes one order item per piece.
+const MAX_SPLIT_QUANTITY: u32 = 50;
+
+pub struct Order {
+    pub reference: String,
+    pub quantities: Vec<(String, u32)>,
+    customer: Option<String>,
+    /// All that a list of orders shows.
+    summary: Value,
+    details: Value,
+    shipment: Value,
+}
+
+/// What an order needs besides its prices.
+pub struct Purchase<'a> {
+    pub reference: String,
+    pub customer: Option<&'a str>,
+    pub placed_at: SystemTime,
+    pub billing_address: &'a Value,
+    pub shipping_address: &'a Value,
+    pub payment: &'static PaymentMethod,
+    pub language: Language,
+}
+
+pub fn list(call: &Call, state: &State) -> Result {
+    let orders: Vec<_> = own(call, state)?.rev().collect();
+    let summary = |order: &&Order| Resource::new("orders", &order.reference, order.summary.clone());
+    Ok(match Page::requested(call)? {
+        Some(page) => {
+            document::paged(call, page.of(&orders).map(summary), page.links(call, orders.len()))
+        }
+        None => document::many(call, orders.iter().map(summary)),
+    })
+}
+
+pub fn get(call: &Call, state: &State, reference: &str) -> Result {
+    let order = own(call, state)?.find(|order| order.reference == reference);
+    let order = order
+        .ok_or_else(|| Error::new(404, "801", "Can't find order by the given order reference."))?;
+    Ok(document::one(call, 200, order.resource(call)))
+}
+
+fn own<'a>(call: &'a Call, state: &'a State) -> Result<impl DoubleEndedIterator<Item = &'a Order>> {
+    let customer = call.customer()?;
+    Ok(state.orders.iter().filter(move |order| order.customer.as_deref() == Some(customer)))
+}
+
+/// The order that a sample customer starts with.
+pub fn past(catalog: &Catalog, shop_url: &str, customer: &Customer, number: u32) -> Order {
+    let mut cart =
+        Cart::new(Kind::Customer, customer.reference, "DE", Pricing { currency: EURO, net: false });
+    cart.items.insert(customer.ordered_sku.to_owned(), 1);
+    let address = accounts::address(customer);
+    let purchase = Purchase {
+        reference: format!("DE--{number}"),
+        customer: Some(customer.reference),
+        placed_at: past_order_time(),
+        billing_address: &address,
+        shipping_address: &address,
+        payment: &PAYMENT_METHODS[0],
+        language: Language::English,
+    };
+    Order::new(
+        purchase,
+        &Quote { shipping: vec![STANDARD_SHIPPING], ..Quote::of(&cart, catalog) },
+        shop_url,
+    )
+}
+
+impl Order {
+    pub(super) fn new(purchase: Purchase, quote: &Quote, shop_url: &str) -> Self {
+        let totals = merged(quote.totals(), json!({"canceledTotal": 0, "remunerationTotal": 0}));
+        let pieces = quote.lines.iter().flat_map(|line| match line.quantity {
+            ..=MAX_SPLIT_QUANTITY => vec![line.unit(); line.quantity as usize],
+            _ => vec![*line],
+        });
+        let items: Vec<_> = pieces.map(|line| item(line, purchase.language, shop_url)).collect();
+        let payment = purchase.payment;
+        Self {
+            shipment: json!({
+                "itemUuids": Value::from_iter(items.iter().map(|item| item["uuid"].clone())),
+                "methodName": quote.shipping.first().map(|method| method.name), "carrierName": CARRIER,
+                "requestedDeliveryDate": null, "shippingAddress": address(purchase.shipping_address),
+            }),
+            details: json!({
+                "billingAddress": address(purchase.billing_address),
+                "shippingAddress": (quote.shipping.len() == 1).then(|| address(purchase.shipping_address)),
+                "items": items,
+                "expenses": Value::from_iter(quote.shipping.iter().map(|method| expense(quote, method))),
+                "payments": [{
+                    "amount": totals["grandTotal"], "paymentProvider": payment.provider, "paymentMethod": payment.name,
+                }],
+                "shipments": Value::from_iter(quote.shipping.iter().map(|method| shipment(quote, method))),
+                "calculatedDiscounts": discounts(quote.discount()),
+                "bundleItems": [],
+            }),
+            summary: json!({
+                "merchantReferences": [], "itemStates": [ITEM_STATE], "createdAt": timestamp(purchase.placed_at),
+                "currencyIsoCode": quote.pricing.currency.code, "priceMode": price_mode(quote.pricing), "totals": totals,
+            }),
+            quantities: quote
+                .lines
+                .iter()
+                .map(|line| (line.article.variant.sku.clone(), line.quantity))
+                .collect(),
+            customer: purchase.customer.map(str::to_owned),
+            reference: purchase.reference,
+        }
+    }
+
+    pub(super) fn resource(&self, call: &Call) -> Resource {
+        Resource::new("orders", &self.reference, merged(self.summary.clone(), self.details.clone()))
+            .relate(call, "order-shipments", || {
+                [Resource::new("order-shipments", 1, self.shipment.clone())]
+            })
+    }
+}
+
+pub fn country(address: &Value) -> Option<&'static Country> {
+    COUNTRIES.iter().copied().find(|country| address["iso2Code"] == country.iso2)
+}
+
+fn address(given: &Value) -> Value {
+    let fields = "salutation firstName middleName lastName address1 address2 address3 company city zipCode poBox phone \
+                  cellPhone description comment email iso2Code";
+    let address = fields.split_whitespace().map(|field| (field, given[field].clone())).collect();
+    merged(address, json!({"country": country(given).map(|country| country.name)}))
+}
+
+fn item(line: Line, language: Language, shop_url: &str) -> Value {
+    let (product, variant) = (line.article.product, line.article.variant);
+    let options = variant
+        .options
+        .iter()
+        .map(|(key, value)| (key.clone(), value.get(language).into()))
+        .collect();
+    let tax_rate = format!("{}.00", product.tax_rate);
+    let item = json!({
+        "state": ITEM_STATE, "name": product.name.get(language), "sku": variant.sku, "quantity": line.quantity,
+        "taxRate": tax_rate, "taxRateAverageAggregation": tax_rate, "refundableAmount": line.to_pay(),
+        "canceledAmount": 0, "unitExpensePriceAggregation": 0, "uuid": ids::dashed(&ids::random()),
+        "isReturnable": false, "idShipment": 1,
+        "metadata": {"superAttributes": php_map(options), "image": product.image_url(shop_url)},
+        "calculatedDiscounts": discounts(line.discount()), "productOptions": [],
+    });
+    let unused = nulls(
+        "merchantReference sumExpensePriceAggregation taxAmountAfterCancellation orderReference bundleItemIdentifier \
+         relatedBundleItemIdentifier salesOrderConfiguredBundle salesOrderConfiguredBundleItem salesUnit amount",
+    );
+    merged(merged(line.calculations(), item), unused)
+}
+
+fn discounts(amount: i64) -> Value {
+    let discount = json!({
+        "unitAmount": amount, "sumAmount": amount, "displayName": VOUCHER_NAME, "description": VOUCHER_NAME,
+        "voucherCode": VOUCHER_CODE, "quantity": 1,
+    });
+    Value::from_iter((amount > 0).then_some(discount))
+}
+
+fn expense(quote: &Quote, method: &ShippingMethod) -> Value {
+    let price = quote.shipping_price(method);
+    let tax = quote.pricing.tax(price, SHIPPING_TAX_RATE);
+    let ((gross, net), to_pay) =
+        (gross_and_net(quote.pricing, price), quote.pricing.payable(price, tax));
+    let expense = json!({
+        "type": "SHIPMENT_EXPENSE_TYPE", "name": method.name, "sumPrice": price,
+        "unitGrossPrice": gross, "sumGrossPrice": gross, "unitNetPrice": net, "sumNetPrice": net,
+        "taxRate": format!("{SHIPPING_TAX_RATE}.00"), "unitTaxAmount": tax, "sumTaxAmount": tax,
+        "unitPriceToPayAggregation": to_pay, "sumPriceToPayAggregation": to_pay, "idShipment": 1, "idSalesExpense": 1,
+    });
+    let unused = "canceledAmount unitDiscountAmountAggregation sumDiscountAmountAggregation taxAmountAfterCancellation";
+    merged(expense, nulls(unused))
+}
+
+fn shipment(quote: &Quote, method: &ShippingMethod) -> Value {
+    let (gross, net) = gross_and_net(quote.pricing, quote.shipping_price(method));
+    json!({
+        "shipmentMethodName": method.name, "carrierName": CARRIER, "deliveryTime": null,
+        "defaultGrossPrice": gross, "defaultNetPrice": net, "currencyIsoCode": quote.pricing.currency.code,
+    })
+}

@@ -1,0 +1,47 @@
+//! What the shop serves besides its APIs: product images, a payment provider's page and the web server's error page.
+
+use super::catalog::{Catalog, Language};
+use super::wire::{Response, respond};
+
+const HTML: &str = "text/html; charset=UTF-8";
+
+/// Where a payment method that redirects sends the buyer.
+pub fn payment_url(shop_url: &str, order: &str) -> String {
+    format!("{shop_url}/pay/{order}")
+}
+
+pub fn payment() -> Response {
+    respond(
+        200,
+        HTML,
+        page("Sample payment provider", "A real provider would take the payment here."),
+    )
+}
+
+pub fn error(status: u16) -> Response {
+    respond(
+        status,
+        HTML,
+        page(&format!("Error {status}"), "The server could not answer this request."),
+    )
+}
+
+pub fn image(catalog: &Catalog, file: &str) -> Response {
+    let Some(product) = file.strip_suffix(".svg").and_then(|sku| catalog.product(sku)) else {
+        return error(404);
+    };
+    let (hue, name) = (product.category * 50, product.name.get(Language::English));
+    let svg = format!(
+        "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 400 400'>\
+         <rect width='400' height='400' fill='hsl({hue} 35% 40%)'/>\
+         <text x='200' y='210' fill='white' font-family='sans-serif' font-size='32' text-anchor='middle'>{name}</text>\
+         </svg>"
+    );
+    respond(200, "image/svg+xml", svg)
+}
+
+fn page(title: &str, text: &str) -> String {
+    format!(
+        "<!DOCTYPE html><html lang=\"en\"><head><title>{title}</title></head><body><h1>{title}</h1><p>{text}</p></body></html>"
+    )
+}
