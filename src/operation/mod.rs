@@ -17,6 +17,8 @@ use security::AccessRule;
 pub struct Operation {
     /// The tool's name, and the name that `operation:` refers to.
     pub name: String,
+    /// As an OpenAPI document spells it, which `name` may have had to depart from.
+    pub operation_id: Option<String>,
     pub title: Option<String>,
     pub description: String,
     pub annotations: Annotations,
@@ -30,7 +32,7 @@ pub struct Operation {
     pub access: Option<AccessRule>,
     /// Set when the answer is a JSON:API document that becomes flat items.
     pub resource: Option<ResourceShape>,
-    /// The media types that a successful answer has; empty when it is JSON.
+    /// The media types that a successful answer has; empty when it is plain `application/json`.
     pub produces: Vec<String>,
     pub output_schema: Option<Value>,
     /// The shop wants the `ETag` of a fresh GET back in `If-Match`.
@@ -52,6 +54,7 @@ impl Operation {
     ) -> Self {
         Self {
             name: name.into(),
+            operation_id: None,
             title: None,
             description: String::new(),
             annotations: Annotations::for_method(&method),

@@ -1,0 +1,180 @@
+//! Request bodies, and the media types of answers.
+
+use std::collections::HashMap;
+
+use http::{HeaderValue, Method};
+use indexmap::IndexSet;
+use serde_json::{Map, Value, json};
+
+use super::document::Version;
+use super::operations::Reader;
+use super::parameters::{Declared, field_serialization};
+use super::{entries, is_set, schema, strings, text};
+use crate::operation::{Body, Encoding, Place};
+
+const JSON: &str = "application/json";
+const FORM: &str = "application/x-www-form-urlencoded";
+const UNSENDABLE: &str = "its body can only be multipart or binary, which a tool call cannot carry";
+
+/// Kinds of media type, the best one to send first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Media {
+    Json,
+    VendorJson,
+    /// A range that JSON falls into.
+    Any,
+    Form,
+    Text,
+    Binary,
+}
+
+impl Media {
+    pub fn of(media_type: &str) -> Self {
+        let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        let (family, subtype) = essence.split_once('/').unwrap_or_default();
+        match (family, subtype.rsplit('+').next().unwrap_or_default()) {
+            _ if HeaderValue::from_str(media_type).is_err() => Self::Binary,
+            _ if essence == JSON => Self::Json,
+            _ if essence == FORM => Self::Form,
+            ("*" | "application", "*") => Self::Any,
+            (_, "json") if subtype.starts_with('*') => Self::Any,
+            (_, "json") => Self::VendorJson,
+            ("text", _)
+            | ("application", "xml" | "yaml" | "x-yaml" | "graphql" | "x-ndjson" | "jsonl") => {
+                Self::Text
+            }
+            _ => Self::Binary,
+        }
+    }
+
+    pub fn is_json(self) -> bool {
+        self <= Self::Any
+    }
+}
+
+impl<'d> Reader<'d> {
+    pub fn body(
+        &mut self,
+        operation: &'d Value,
+        declared: &[Declared<'d>],
+        method: &Method,
+    ) -> Result<Option<Body>, String> {
+        let consumes = self.swagger_media_types(operation, "consumes");
+        if let Some(body) = declared.iter().find(|parameter| parameter.place == "body") {
+            let offers = if consumes.is_empty() { vec![JSON] } else { consumes };
+            let offers = offers.into_iter().map(|media_type| (media_type, body.source));
+            return self.best_body(offers, body.source);
+        }
+        let fields: Vec<_> = declared.iter().filter(|field| field.place == "formData").collect();
+        if !fields.is_empty() {
+            return self.form_data(&fields, &consumes);
+        }
+        let request = self.references.resolve(&operation["requestBody"])?;
+        // OpenAPI 3.0 has such a body ignored, unless the author insists on it.
+        let is_ignored = self.version == Version::OpenApi30
+            && matches!(*method, Method::GET | Method::HEAD)
+            && !is_set(&request["required"]);
+        if is_ignored { Ok(None) } else { self.best_body(entries(&request["content"]), request) }
+    }
+
+    /// The body in the best of the offered media types, each given with the holder of its `schema`.
+    fn best_body(
+        &mut self,
+        offers: impl Iterator<Item = (&'d str, &'d Value)>,
+        request: &'d Value,
+    ) -> Result<Option<Body>, String> {
+        let Some((media_type, media)) = offers.min_by_key(|(name, _)| Media::of(name)) else {
+            return Ok(None);
+        };
+        let required = is_set(&request["required"]);
+        let media = self.references.resolve(media)?;
+        let is_file = self.references.resolve(&media["schema"]).is_ok_and(is_file);
+        let mut schema = schema::flatten(self.input_schema("", &media["schema"]));
+        let (media_type, encoding) = match Media::of(media_type) {
+            Media::Any if is_file => return unsendable(required),
+            Media::Binary => return unsendable(required),
+            Media::Any => (JSON, Encoding::Json),
+            Media::Json | Media::VendorJson => (media_type, Encoding::Json),
+            Media::Form => {
+                let fields = entries(&media["encoding"]);
+                let styles =
+                    fields.map(|(name, field)| (name.to_owned(), field_serialization(field)));
+                (media_type, Encoding::Form(styles.collect()))
+            }
+            Media::Text => {
+                if schema["type"] != "string" {
+                    let description = format!("The request body as {media_type}.");
+                    schema = json!({"type": "string", "description": description});
+                }
+                (if media_type.contains('*') { "text/plain" } else { media_type }, Encoding::Text)
+            }
+        };
+        schema::annotate(&mut schema, text(&request["description"]), media);
+        schema::ensure_type(&mut schema);
+        Ok(Some(Body { media_type: media_type.to_owned(), encoding, required, schema }))
+    }
+
+    /// Swagger's form, in which each field is a parameter.
+    fn form_data(
+        &mut self,
+        fields: &[&Declared<'d>],
+        consumes: &[&str],
+    ) -> Result<Option<Body>, String> {
+        let only_multipart = consumes.iter().any(|name| name.starts_with("multipart/"))
+            && consumes.iter().all(|name| Media::of(name) != Media::Form);
+        let (mut properties, mut required, mut styles) = (Map::new(), Vec::new(), HashMap::new());
+        for field in fields {
+            let parameter = self.parameter(field, Place::Body)?;
+            if only_multipart || is_file(field.source) {
+                unsendable(parameter.required)?;
+                continue;
+            }
+            required.extend(parameter.required.then_some(field.name));
+            styles.insert(parameter.name.clone(), parameter.serialization);
+            properties.insert(parameter.name, parameter.schema);
+        }
+        Ok((!properties.is_empty()).then(|| Body {
+            media_type: FORM.to_owned(),
+            encoding: Encoding::Form(styles),
+            required: !required.is_empty(),
+            schema: json!({"type": "object", "properties": properties, "required": required}),
+        }))
+    }
+
+    /// The media types of the successful answers; none if plain JSON is among them.
+    pub fn produces(&self, operation: &'d Value) -> Vec<String> {
+        let responses = &operation["responses"];
+        let mut successes: Vec<_> =
+            entries(responses).filter(|(status, _)| status.starts_with('2')).collect();
+        if successes.is_empty() {
+            successes.push(("default", &responses["default"]));
+        }
+        let answers =
+            successes.into_iter().filter_map(|(_, answer)| self.references.resolve(answer).ok());
+        let offered: IndexSet<&str> = answers
+            .flat_map(|answer| entries(&answer["content"]).map(|(media_type, _)| media_type))
+            .chain(self.swagger_media_types(operation, "produces"))
+            .filter(|media_type| HeaderValue::from_str(media_type).is_ok())
+            .collect();
+        let best = offered.iter().map(|media_type| Media::of(media_type)).min();
+        let wanted = |media_type: &&str| match best {
+            Some(Media::Json | Media::Any) => false,
+            Some(Media::VendorJson) => Media::of(media_type) == Media::VendorJson,
+            _ => true,
+        };
+        offered.into_iter().filter(wanted).map(str::to_owned).collect()
+    }
+
+    fn swagger_media_types(&self, operation: &'d Value, key: &str) -> Vec<&'d str> {
+        strings(operation.get(key).unwrap_or(&self.references.root[key])).collect()
+    }
+}
+
+fn is_file(schema: &Value) -> bool {
+    schema["type"] == "file" || schema["format"] == "binary"
+}
+
+/// An operation can do without an optional body.
+fn unsendable(required: bool) -> Result<Option<Body>, String> {
+    if required { Err(UNSENDABLE.to_owned()) } else { Ok(None) }
+}

@@ -1,0 +1,123 @@
+//! Recognising operations that take a password or log someone in.
+
+use std::collections::HashSet;
+
+use serde_json::Value;
+
+use super::prose::words;
+use super::references::References;
+use super::{entries, is_set, items};
+use crate::operation::Operation;
+
+const PASSWORD_STEMS: [&str; 5] = ["password", "passwd", "passwort", "passphrase", "passcode"];
+const PASSWORD_NAMES: [&str; 3] = ["pass", "pw", "clientsecret"];
+/// Alone, or as two neighbouring words such as `sign-in`.
+const LOGIN_WORDS: [&str; 15] = [
+    "login",
+    "logon",
+    "signin",
+    "signup",
+    "auth",
+    "authenticate",
+    "authentication",
+    "oauth",
+    "oauth2",
+    "sso",
+    "token",
+    "imitate",
+    "impersonate",
+    "impersonation",
+    "password",
+];
+/// Everything below these is part of a login, whatever the method.
+const LOGIN_SEGMENTS: [&str; 6] = ["login", "oauth", "oauth2", "oidc", "saml", "sso"];
+/// As the end of a write's path. Elsewhere these words mean other things.
+const LOGIN_ENDINGS: [&str; 6] =
+    ["register", "registerconfirm", "registration", "session", "sessions", "otp"];
+
+/// Whether the route or its id says that it logs someone in or hands out a token.
+pub fn logs_in(operation: &Operation) -> bool {
+    let literals =
+        operation.path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{'));
+    let segments: Vec<Vec<String>> = literals.map(words).collect();
+    let last = segments.last().map_or(&[][..], Vec::as_slice);
+    if segments.iter().any(|segment| LOGIN_SEGMENTS.contains(&&*segment.concat())) {
+        return true;
+    }
+    if operation.method.is_safe() {
+        // `GET /login-history` is an ordinary read, while `GET /magic-login` is not.
+        return ends_in_login(last);
+    }
+    let id = words(operation.operation_id.as_deref().unwrap_or_default());
+    let mentions_login = |words: &Vec<String>| {
+        words.iter().any(|word| word == "tokens")
+            || (1..=words.len()).any(|end| ends_in_login(&words[..end]))
+    };
+    LOGIN_ENDINGS.contains(&&*last.concat()) || segments.iter().chain([&id]).any(mentions_login)
+}
+
+fn ends_in_login(words: &[String]) -> bool {
+    let ending = |count| words[words.len().saturating_sub(count)..].concat();
+    LOGIN_WORDS.contains(&&*ending(1)) || LOGIN_WORDS.contains(&&*ending(2))
+}
+
+fn is_password(name: &str, schema: &Value) -> bool {
+    let words = words(name);
+    let joined = words.concat();
+    let is_named_so = PASSWORD_STEMS.iter().any(|stem| joined.contains(stem))
+        || PASSWORD_NAMES.contains(&&*joined)
+        || words.iter().any(|word| word == "pwd");
+    is_named_so && schema["type"] != "boolean"
+}
+
+/// Searches the document's own schemas, since a published one may have been cut above the password.
+pub(super) struct PasswordSearch<'d> {
+    references: &'d References<'d>,
+    /// Schemas from which no password can be reached.
+    harmless: HashSet<*const Value>,
+}
+
+impl<'d> PasswordSearch<'d> {
+    pub fn new(references: &'d References<'d>) -> Self {
+        Self { references, harmless: HashSet::new() }
+    }
+
+    pub fn finds(&mut self, name: &str, schema: &'d Value) -> bool {
+        let mut visited = HashSet::new();
+        let mut open = vec![(name, schema)];
+        while let Some((name, schema)) = open.pop() {
+            if is_set(&schema["readOnly"]) {
+                continue;
+            }
+            if is_password(name, schema) || schema["format"] == "password" {
+                return true;
+            }
+            let address = std::ptr::from_ref(schema);
+            if self.harmless.contains(&address) || !visited.insert(address) {
+                continue;
+            }
+            for (keyword, value) in entries(schema) {
+                match keyword {
+                    "properties" | "patternProperties" => open.extend(entries(value)),
+                    "$ref" => {
+                        let target = value.as_str().and_then(|to| self.references.target(to).ok());
+                        open.extend(target.map(|target| ("", target)));
+                    }
+                    "allOf"
+                    | "anyOf"
+                    | "oneOf"
+                    | "prefixItems"
+                    | "items"
+                    | "then"
+                    | "else"
+                    | "additionalProperties" => {
+                        open.extend(items(value).iter().chain([value]).map(|part| ("", part)));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        self.harmless.extend(visited);
+        false
+    }
+}

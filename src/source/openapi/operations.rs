@@ -1,0 +1,161 @@
+//! From the entries of `paths` to operations.
+
+use std::collections::HashSet;
+
+use http::Method;
+use serde_json::Value;
+
+use super::document::Version;
+use super::login::{self, PasswordSearch};
+use super::references::References;
+use super::schema::{self, Schemas};
+use super::{entries, names, parameters, prose, strings, text};
+use crate::operation::{Annotations, Operation};
+use crate::problem::{Location, Problems};
+
+/// `trace` is missing on purpose: its answer would repeat the gateway's credentials.
+const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "query"];
+
+/// What the operations of one document share while they are read.
+pub(super) struct Reader<'d> {
+    pub references: &'d References<'d>,
+    pub version: Version,
+    /// The place and lower-case name of each API key.
+    pub credentials: HashSet<(&'d str, String)>,
+    schemas: Schemas<'d>,
+    passwords: PasswordSearch<'d>,
+    /// Whether the inputs of the current operation hold a password.
+    takes_password: bool,
+}
+
+pub(super) fn read<'d>(
+    references: &'d References<'d>,
+    version: Version,
+    locate: impl Fn(&str) -> Location,
+    problems: &mut Problems,
+) -> Vec<Operation> {
+    let mut reader = Reader {
+        references,
+        version,
+        credentials: parameters::credentials(references),
+        schemas: Schemas::new(references),
+        passwords: PasswordSearch::new(references),
+        takes_password: false,
+    };
+    let mut operations = Vec::new();
+    for (path, item) in
+        entries(&references.root["paths"]).filter(|(path, _)| !path.starts_with("x-"))
+    {
+        let origin = locate(path);
+        let mut warn = |what: &str, cause: String| {
+            let remedy = "Correct the document, or declare the request under `tools:`.";
+            problems.warning(origin.clone(), format!("`{what}` {cause}"), remedy);
+        };
+        // Members beside a `$ref` count as well, and come first.
+        let layers = match references.resolve(item) {
+            Ok(target) => [item, target],
+            Err(cause) => {
+                warn(path, format!("is left out: {cause}"));
+                continue;
+            }
+        };
+        let shared =
+            layers.iter().find_map(|layer| layer.get("parameters")).unwrap_or(&Value::Null);
+        let mut seen = HashSet::new();
+        for (method, source) in layers.into_iter().flat_map(methods) {
+            if !seen.insert(method.clone()) {
+                continue;
+            }
+            let route = format!("{method} {path}");
+            let result = reader.operation(&method, path, source, shared, origin.clone());
+            for cause in reader.schemas.take_faults() {
+                warn(&route, format!("accepts any value in one place: {cause}"));
+            }
+            match result {
+                Ok(operation) => operations.push(operation),
+                Err(cause) => warn(&route, format!("is left out: {cause}")),
+            }
+        }
+    }
+    names::make_unique(&mut operations, problems);
+    operations
+}
+
+fn methods(item: &Value) -> impl Iterator<Item = (String, &Value)> {
+    let usual =
+        entries(item).filter(|(key, _)| METHODS.iter().any(|m| m.eq_ignore_ascii_case(key)));
+    let usual = usual.map(|(method, source)| (method.to_ascii_uppercase(), source));
+    let additional = entries(&item["additionalOperations"]);
+    usual.chain(additional.map(|(method, source)| (method.to_owned(), source)))
+}
+
+impl<'d> Reader<'d> {
+    fn operation(
+        &mut self,
+        method: &str,
+        path: &str,
+        source: &'d Value,
+        shared_parameters: &'d Value,
+        origin: Location,
+    ) -> Result<Operation, String> {
+        let source = self.references.resolve(source)?;
+        if !source.is_object() && source.as_array().is_none_or(|list| !list.is_empty()) {
+            return Err("it is not a map".to_owned());
+        }
+        let method = Method::from_bytes(method.as_bytes())
+            .ok()
+            .filter(|method| !matches!(&*method.as_str().to_ascii_uppercase(), "TRACE" | "CONNECT"))
+            .ok_or("the gateway does not send this method")?;
+        let path = template(path)?;
+        let id = text(&source["operationId"]);
+        let mut operation =
+            Operation::new(names::preferred(id, &method, &path), method, path, origin);
+        operation.operation_id = id.map(str::to_owned);
+        if operation.method == "QUERY" {
+            operation.annotations = Annotations::READ;
+        }
+        operation.title = Some(prose::title(source, &operation.name));
+        operation.description = prose::description(source, &operation);
+        operation.tags = strings(&source["tags"]).map(|tag| tag.trim().to_owned()).collect();
+        operation.produces = self.produces(source);
+
+        self.takes_password = false;
+        let declared = self.declared_parameters(shared_parameters, &source["parameters"])?;
+        operation.parameters = self.parameters(&declared, &operation.path)?;
+        operation.body = self.body(source, &declared, &operation.method)?;
+        operation.handles_login = self.takes_password || login::logs_in(&operation);
+        schema::fit(&mut operation)?;
+        Ok(operation)
+    }
+
+    /// The schema of an input, as it is published. `name` is empty for a body.
+    pub fn input_schema(&mut self, name: &str, source: &'d Value) -> Value {
+        self.takes_password |= self.passwords.finds(name, source);
+        self.schemas.convert(source)
+    }
+}
+
+/// A key of `paths` as a template that stays below the shop's URL.
+fn template(path: &str) -> Result<String, String> {
+    // A fragment is the usual way to describe one route twice.
+    let path = path.split('#').next().unwrap_or_default().trim();
+    let path = format!("/{}", path.trim_start_matches('/'));
+    let mut pieces = path.split('{');
+    let balanced = pieces.next().is_some_and(|start| !start.contains('}'))
+        && pieces.all(|piece| {
+            piece
+                .split_once('}')
+                .is_some_and(|(name, rest)| !name.is_empty() && !rest.contains('}'))
+        });
+    let is_dots =
+        |segment: &str| matches!(&*segment.to_lowercase().replace("%2e", "."), "." | "..");
+    if !balanced {
+        Err("the braces in its path do not enclose a name each".to_owned())
+    } else if path.contains('?') {
+        Err("its path holds a query, which belongs under `parameters`".to_owned())
+    } else if path.split('/').any(is_dots) || path.contains(|c: char| c == '\\' || c.is_control()) {
+        Err("its path holds `.`, `..`, a backslash or a control character".to_owned())
+    } else {
+        Ok(path)
+    }
+}

@@ -1,0 +1,190 @@
+//! Inlining `$ref` and merging `allOf`, within a depth and an amount of work.
+
+use std::collections::HashSet;
+use std::ptr;
+
+use indexmap::{IndexMap, IndexSet};
+use serde_json::{Value, json};
+
+use super::patterns::Patterns;
+use super::{choices, keywords, types};
+use crate::source::openapi::references::References;
+use crate::source::openapi::{entries, is_set, items, strings};
+
+/// Bounds recursion through choices, which add no depth.
+const MAX_NESTING: usize = 40;
+const STRUCTURE: [&str; 6] =
+    ["properties", "additionalProperties", "items", "prefixItems", "oneOf", "anyOf"];
+
+pub(super) struct Inliner<'d, 'p> {
+    references: &'d References<'d>,
+    patterns: &'p mut Patterns,
+    pub faults: IndexSet<String>,
+    fuel: usize,
+    /// What gives each enclosing schema its structure. Meeting the same again is a cycle.
+    ancestors: Vec<Vec<*const Value>>,
+    /// The choices being expanded, with their depth. A subtype includes the parent that lists it.
+    open_choices: Vec<(*const Value, usize)>,
+}
+
+impl<'d, 'p> Inliner<'d, 'p> {
+    pub fn new(references: &'d References<'d>, patterns: &'p mut Patterns) -> Self {
+        let (ancestors, open_choices) = Default::default();
+        Self { references, patterns, faults: IndexSet::new(), fuel: 0, ancestors, open_choices }
+    }
+
+    /// `source` to `depth` levels. If the fuel ran out, the error holds a schema that is cut unevenly.
+    pub fn run(&mut self, source: &'d Value, depth: usize, fuel: usize) -> Result<Value, Value> {
+        self.fuel = fuel;
+        let schema = self.schema_of(vec![source], depth);
+        if self.fuel > 0 { Ok(schema) } else { Err(schema) }
+    }
+
+    fn schema_of(&mut self, sources: Vec<&'d Value>, depth: usize) -> Value {
+        let parts = self.parts(sources);
+        self.merge(&parts, depth)
+    }
+
+    /// All the schemas that a value must satisfy, the most specific one first.
+    fn parts(&mut self, mut open: Vec<&'d Value>) -> Vec<&'d Value> {
+        open.reverse();
+        let (mut parts, mut seen) = (Vec::new(), HashSet::new());
+        while let Some(part) = open.pop() {
+            if !part.is_object() || !seen.insert(ptr::from_ref(part)) {
+                continue;
+            }
+            parts.push(part);
+            match part["$ref"].as_str().map(|reference| self.references.target(reference)) {
+                Some(Ok(target)) => open.push(target),
+                Some(Err(fault)) => _ = self.faults.insert(fault),
+                None => {}
+            }
+            open.extend(items(&part["allOf"]));
+        }
+        parts
+    }
+
+    fn merge(&mut self, parts: &[&'d Value], depth: usize) -> Value {
+        let mut schema = keywords::merge(parts, self.patterns);
+        self.fuel =
+            self.fuel.saturating_sub(1 + parts.len() / 4 + items(&schema["enum"]).len() / 8);
+        let structure: Vec<_> = parts
+            .iter()
+            .filter(|part| STRUCTURE.iter().any(|keyword| part.get(keyword).is_some()))
+            .map(|part| ptr::from_ref(*part))
+            .collect();
+        if !structure.is_empty() && self.fuel > 0 && self.ancestors.len() < MAX_NESTING {
+            let depth = if self.ancestors.contains(&structure) { 0 } else { depth };
+            self.ancestors.push(structure);
+            if let Some(below) = depth.checked_sub(1) {
+                if types::may_be(&schema, "object") {
+                    self.add_members(&mut schema, parts, below);
+                }
+                if types::may_be(&schema, "array") {
+                    self.add_items(&mut schema, parts, below);
+                }
+            }
+            self.add_choices(&mut schema, parts, depth);
+            self.ancestors.pop();
+        } else if structure.is_empty() {
+            // A branch of a choice may say nothing but which members it needs.
+            set_required(&mut schema, required_names(parts));
+        }
+        if parts.iter().any(|part| is_set(&part["nullable"]) || is_set(&part["x-nullable"])) {
+            types::allow_null(&mut schema);
+        }
+        types::ensure_items(&mut schema);
+        schema
+    }
+
+    fn add_members(&mut self, schema: &mut Value, parts: &[&'d Value], depth: usize) {
+        let mut members: IndexMap<&str, Vec<&Value>> = IndexMap::new();
+        for (name, source) in parts.iter().flat_map(|part| entries(&part["properties"])) {
+            members.entry(name).or_default().push(source);
+        }
+        let mut required = required_names(parts);
+        let mut left_out = HashSet::new();
+        if !members.is_empty() {
+            schema["properties"] = json!({});
+        }
+        for (name, sources) in members {
+            if self.fuel == 0 {
+                schema["additionalProperties"] = true.into();
+                return;
+            }
+            let is_forbidden = sources.iter().any(|source| **source == false);
+            let member = self.parts(sources);
+            if is_forbidden || member.iter().any(|part| is_set(&part["readOnly"])) {
+                left_out.insert(name);
+                continue;
+            }
+            if member.iter().any(|part| part["required"] == true) {
+                required.insert(name);
+            }
+            let mut property = self.merge(&member, depth);
+            types::ensure_type(&mut property);
+            schema["properties"][name] = property;
+        }
+        required.retain(|name| !left_out.contains(name));
+        set_required(schema, required);
+
+        let others = values_of(parts, "additionalProperties");
+        if parts.iter().any(|part| entries(&part["patternProperties"]).next().is_some()) {
+            schema["additionalProperties"] = true.into();
+        } else if others.iter().any(|other| **other == false) {
+            // Members that only a branch of a choice declares would be refused.
+            if ["oneOf", "anyOf"].iter().all(|keyword| values_of(parts, keyword).is_empty()) {
+                schema["additionalProperties"] = false.into();
+            }
+        } else if !others.is_empty() {
+            let other = self.schema_of(others, depth);
+            schema["additionalProperties"] = if other == json!({}) { true.into() } else { other };
+        }
+    }
+
+    fn add_items(&mut self, schema: &mut Value, parts: &[&'d Value], depth: usize) {
+        let sources = values_of(parts, "items");
+        // Before 2020-12, a tuple was a list under `items`.
+        let lists = values_of(parts, "prefixItems").into_iter().chain(sources.iter().copied());
+        if let Some(tuple) = lists.map(items).find(|tuple| !tuple.is_empty()) {
+            let tuple = tuple.iter().map(|item| self.schema_of(vec![item], depth));
+            schema["prefixItems"] = tuple.collect();
+        }
+        if !sources.is_empty() {
+            schema["items"] = self.schema_of(sources, depth);
+        }
+    }
+
+    /// `oneOf` becomes `anyOf`: once branches are cut, a valid value may fit several.
+    fn add_choices(&mut self, schema: &mut Value, parts: &[&'d Value], depth: usize) {
+        for choice in ["oneOf", "anyOf"].iter().flat_map(|keyword| values_of(parts, keyword)) {
+            let key = (ptr::from_ref(choice), depth);
+            if self.open_choices.contains(&key) {
+                continue;
+            }
+            self.open_choices.push(key);
+            let branches = items(choice)
+                .iter()
+                .map(|branch| (self.fuel > 0).then(|| self.schema_of(vec![branch], depth)))
+                .collect();
+            self.open_choices.pop();
+            if let Some(branches) = branches {
+                choices::add(schema, branches);
+            }
+        }
+    }
+}
+
+fn values_of<'d>(parts: &[&'d Value], keyword: &str) -> Vec<&'d Value> {
+    parts.iter().filter_map(|part| part.get(keyword)).collect()
+}
+
+fn required_names<'d>(parts: &[&'d Value]) -> IndexSet<&'d str> {
+    parts.iter().flat_map(|part| strings(&part["required"])).collect()
+}
+
+fn set_required(schema: &mut Value, names: IndexSet<&str>) {
+    if !names.is_empty() {
+        schema["required"] = names.into_iter().collect();
+    }
+}

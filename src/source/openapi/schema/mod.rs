@@ -1,0 +1,94 @@
+//! From a document's schemas to self-contained JSON Schema 2020-12 that MCP clients accept.
+//!
+//! Whatever is cut or not understood makes a schema accept more, never less.
+
+mod choices;
+mod fit;
+mod inline;
+mod keywords;
+mod patterns;
+mod types;
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use serde_json::{Value, json};
+
+use super::references::References;
+use super::{entries, prose};
+pub(super) use choices::flatten;
+pub(super) use fit::fit;
+use inline::Inliner;
+use patterns::Patterns;
+pub(super) use types::ensure_type;
+
+/// Levels of nested values that are described.
+const MAX_DEPTH: usize = 12;
+/// About as many subschemas as fit into one tool.
+const FUEL: usize = 1200;
+/// A body's own fields are the tool's arguments, so they get more room.
+const TOP_LEVEL_FUEL: usize = 20_000;
+const MAX_DESCRIPTION_BYTES: usize = 1000;
+const MAX_EXAMPLE_BYTES: usize = 200;
+
+pub(super) struct Schemas<'d> {
+    references: &'d References<'d>,
+    patterns: Patterns,
+    /// Each result and its faults by the text of its source, which is mostly one `$ref`.
+    converted: HashMap<String, (Value, IndexSet<String>)>,
+    faults: IndexSet<String>,
+}
+
+impl<'d> Schemas<'d> {
+    pub fn new(references: &'d References<'d>) -> Self {
+        Self {
+            references,
+            patterns: Patterns::default(),
+            converted: HashMap::new(),
+            faults: IndexSet::new(),
+        }
+    }
+
+    /// Always an object.
+    pub fn convert(&mut self, source: &'d Value) -> Value {
+        let (schema, faults) = self.converted.entry(source.to_string()).or_insert_with(|| {
+            let mut inliner = Inliner::new(self.references, &mut self.patterns);
+            // Densely linked schemas grow exponentially, so they get the depth that the fuel lasts for.
+            let schema = inliner.run(source, MAX_DEPTH, FUEL).unwrap_or_else(|_| {
+                let deepest =
+                    (2..MAX_DEPTH).map_while(|depth| inliner.run(source, depth, FUEL).ok()).last();
+                deepest.unwrap_or_else(|| {
+                    inliner.run(source, 1, TOP_LEVEL_FUEL).unwrap_or_else(|cut| cut)
+                })
+            });
+            (schema, inliner.faults)
+        });
+        self.faults.extend(faults.iter().cloned());
+        schema.clone()
+    }
+
+    /// The references that could not be followed since the last call.
+    pub fn take_faults(&mut self) -> IndexSet<String> {
+        std::mem::take(&mut self.faults)
+    }
+}
+
+/// Gives `schema` the description and the example of the parameter or body that holds it.
+pub(super) fn annotate(schema: &mut Value, description: Option<&str>, holder: &Value) {
+    if let Some(description) = description {
+        schema["description"] = prose::shorten(description, MAX_DESCRIPTION_BYTES).into();
+    }
+    let listed = match &holder["examples"] {
+        Value::Array(examples) => examples.first(),
+        named => entries(named).find_map(|(_, example)| example.get("value")),
+    };
+    if let Some(example) = holder.get("example").or(listed).filter(|example| is_quotable(example)) {
+        schema["examples"] = json!([example]);
+    }
+}
+
+/// Whether a sample value is short, and free of what a client would take for a reference.
+fn is_quotable(value: &Value) -> bool {
+    let text = value.to_string();
+    !value.is_null() && text.len() <= MAX_EXAMPLE_BYTES && !text.contains("\"$ref\"")
+}

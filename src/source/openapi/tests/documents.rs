@@ -1,0 +1,132 @@
+use std::fs;
+
+use super::*;
+
+fn refusal(text: &str) -> String {
+    let mut problems = Problems::default();
+    assert!(Document::parse(text, Location::file("api"), &mut problems).is_none());
+    problems.to_string()
+}
+
+#[test]
+fn says_why_a_file_is_no_document() {
+    assert!(refusal("\n<!DOCTYPE html>").contains("HTML"));
+    assert!(refusal(r#"{"errors": []}"#).contains("not an OpenAPI document"));
+    assert!(refusal("").contains("not an OpenAPI document"));
+    assert!(refusal("{\n\"openapi\": }").contains("api:2: error: invalid JSON"));
+    assert!(refusal("swagger: '1.2'").contains("`1.2` is not supported"));
+}
+
+#[test]
+fn reads_yaml_as_windows_saves_it() {
+    let text =
+        "\u{feff}openapi: 3.1\r\npaths:\r\n  /a:\r\n    get:\r\n      responses: {200: {}}\r\n";
+    let mut problems = Problems::default();
+    let document = Document::parse(text, Location::file("api.yml"), &mut problems).unwrap();
+    assert_eq!(document.read(&mut problems).operations[0].origin.to_string(), "api.yml:3");
+}
+
+#[test]
+fn takes_the_base_path_but_never_the_host() {
+    let variables = json!({"v": {"default": "v2"}});
+    for (url, expected) in [
+        ("https://{host}:{port}/api/{v}/", "/api/v2"),
+        ("https://shop.example", ""),
+        ("//shop.example/api", "/api"),
+        ("shop.example/api", "/api"),
+        ("./api", "/api"),
+        ("api", "/api"),
+        ("/", ""),
+    ] {
+        let document =
+            json!({"openapi": "3.0.0", "servers": [{"url": url, "variables": variables}]});
+        assert_eq!(read(&document).0.base_path, expected, "{url}");
+    }
+    assert_eq!(read(&json!({"swagger": "2.0", "basePath": "/rest/"})).0.base_path, "/rest");
+}
+
+#[test]
+fn follows_references_only_inside_the_folder_tree() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::create_dir_all(path("api/parts")).unwrap();
+    fs::write(path("outside.yml"), "get: {operationId: outside}").unwrap();
+    std::os::unix::fs::symlink(path("outside.yml"), path("api/link.yml")).unwrap();
+    let item = "get: {operationId: inside, parameters: [$ref: '#/x-q']}\n\
+                x-q: {name: q, in: query, schema: {$ref: '../main.json#/x-term'}}";
+    fs::write(path("api/parts/my item.yml"), item).unwrap();
+    let mut document = with_paths(json!({
+        "/a": {"$ref": "./parts/my%20item.yml"},
+        "/b": {"$ref": "../outside.yml"},
+        "/c": {"$ref": "link.yml"},
+        "/d": {"$ref": path("outside.yml")},
+        "/e": {"$ref": "https://shop.invalid/item.yml"},
+    }));
+    document["x-term"] = json!({"type": "integer"});
+    document["info"] = json!({"description": {"$ref": "missing.md"}});
+    fs::write(path("api/main.json"), document.to_string()).unwrap();
+
+    let mut problems = Problems::default();
+    let api = Document::open(&path("api/main.json"), &mut problems).unwrap().read(&mut problems);
+    assert_eq!(names(&api), ["inside"]);
+    assert_eq!(api.operations[0].parameters[0].schema, json!({"type": "integer"}));
+    assert_eq!(api.files, [path("api/main.json"), path("api/parts/my item.yml")]);
+    assert_eq!(problems.to_string().matches("own folder tree").count(), 4);
+}
+
+#[test]
+fn a_faulty_operation_costs_one_warning() {
+    let upload = json!({"required": true, "content": {"multipart/form-data": {}}});
+    let (api, problems) = read(&with_paths(json!({
+        "/good": {"get": {"parameters": [], "responses": []}, "post": "nonsense"},
+        "/empty": [],
+        "/dangling": {"get": {"parameters": [{"$ref": "#/nowhere"}]}},
+        "/loop": {"$ref": "#/paths/~1loop"},
+        "/upload": {"post": {"requestBody": upload}},
+        "/a/../b": {"get": {}},
+        "/{open": {"get": {}},
+    })));
+    assert_eq!(names(&api), ["get_good"]);
+    assert_eq!(problems.iter().count(), 6);
+    assert!(!problems.has_errors());
+}
+
+#[test]
+fn names_fit_and_do_not_depend_on_order() {
+    let long = "x".repeat(70);
+    let mut routes = vec![
+        ("/a", json!({"operationId": "products.list"})),
+        ("/b", json!({"operationId": "products_list"})),
+        ("/c", json!({"operationId": format!("{long}1")})),
+        ("/d", json!({"operationId": format!("{long}2")})),
+        ("/e", json!({"operationId": "twice"})),
+        ("/f", json!({"operationId": "twice"})),
+        ("/carts/{id}", json!({"operationId": "商品"})),
+    ];
+    let named = |routes: &[(&str, Value)]| -> Vec<String> {
+        let paths = routes.iter().map(|(path, get)| (*path, json!({"get": get}))).collect();
+        read(&with_paths(paths)).0.operations.into_iter().map(|operation| operation.name).collect()
+    };
+    let forward = named(&routes);
+    assert_eq!(forward.len(), 7);
+    assert_eq!([&forward[1], &forward[6]], ["products_list", "get_carts_by_id"]);
+    assert!(forward.iter().all(|name| name.len() <= 64 && !name.contains('.')));
+    routes.reverse();
+    assert!(named(&routes).iter().rev().eq(&forward));
+}
+
+#[test]
+fn every_operation_has_a_title_and_a_description() {
+    let (api, _) = read(&with_paths(json!({"/a": {
+        "get": {"operationId": "listCarts"},
+        "put": {"summary": "carts/{id}", "description": "Saves it. Really.", "deprecated": true},
+        "post": {"summary": "Add", "description": "é".repeat(3000)},
+    }})));
+    let prose = |index: usize| {
+        let operation = &api.operations[index];
+        (operation.title.as_deref().unwrap(), operation.description.as_str())
+    };
+    assert_eq!(prose(0), ("List carts", "List carts (GET /a)."));
+    assert_eq!(prose(1), ("Saves it", "Deprecated. Saves it. Really."));
+    assert!(prose(2).1.starts_with("Add. é") && prose(2).1.len() <= 2000);
+}

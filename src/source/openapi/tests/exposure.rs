@@ -1,0 +1,61 @@
+use super::*;
+use crate::source::openapi::expose::expose;
+
+fn exposed(patterns: &[&str]) -> (Vec<String>, Vec<String>) {
+    let tagged = |id: &str| json!({"operationId": id, "tags": ["Account"]});
+    let (mut api, _) = read(&with_paths(json!({
+        "/me": {"get": tagged("account.read"), "delete": tagged("account.delete")},
+        "/login": {"get": tagged("account.enter")},
+    })));
+    let patterns: Vec<String> = patterns.iter().map(|pattern| pattern.to_string()).collect();
+    let unmatched = expose(&mut api.operations, &patterns);
+    let exposed = api.operations.into_iter().filter(|operation| operation.exposed);
+    (exposed.map(|operation| operation.name).collect(), unmatched)
+}
+
+#[test]
+fn only_all_or_its_name_exposes_a_login() {
+    assert_eq!(exposed(&["reads"]).0, ["account_read"]);
+    for pattern in ["*", "acc?unt.*e*", "tag:account"] {
+        assert_eq!(exposed(&[pattern]).0, ["account_read", "account_delete"]);
+    }
+    assert_eq!(exposed(&["all"]).0.len(), 3);
+    assert_eq!(exposed(&["account.enter"]).0, ["account_enter"]);
+}
+
+#[test]
+fn reports_patterns_that_match_nothing() {
+    let (tools, unmatched) = exposed(&["none", "account", "*enter", "tag:Cart"]);
+    assert!(tools.is_empty());
+    assert_eq!(unmatched, ["account", "*enter", "tag:Cart"]);
+}
+
+#[test]
+fn recognises_logins_by_route() {
+    let logs_in =
+        |method: &str, path: &str| first(&with_paths(json!({path: {method: {}}}))).handles_login;
+    for path in
+        ["/sign-in", "/V1/customer/token", "/access-tokens", "/register", "/sso/{id}", "/sessions"]
+    {
+        assert!(logs_in("post", path), "{path}");
+    }
+    assert!(logs_in("get", "/oauth/callback"));
+    assert!(
+        !logs_in("get", "/login-history")
+            && !logs_in("post", "/authors")
+            && !logs_in("post", "/logout")
+    );
+}
+
+#[test]
+fn finds_a_password_below_the_published_depth() {
+    let takes_password = |name: &str, field: Value| {
+        let innermost = json!({"properties": {name: field}});
+        let schema = (0..20).fold(innermost, |inner, _| json!({"items": inner}));
+        first(&with_paths(json!({"/a": {"post": taking(schema)}}))).handles_login
+    };
+    assert!(takes_password("new_password", json!({})));
+    assert!(takes_password("secret", json!({"format": "password"})));
+    assert!(!takes_password("hasPassword", json!({"type": "boolean"})));
+    assert!(!takes_password("passport", json!({})));
+}
