@@ -19,7 +19,7 @@ fn assert_fails_at_once(store: &Store) {
         store.notify(key(1), text("x")).now_or_never().map(Result::err),
     ];
     assert_eq!(errors, [Some(Some(StoreError::Unavailable)); 5]);
-    assert_eq!(store.charge(&[(key(99), &per_minute(5))]).now_or_never(), Some(Ok(())));
+    assert_eq!(store.charge(&[(key(99), &per_minute(100))]).now_or_never(), Some(Ok(())));
 }
 
 #[tokio::test]
@@ -194,4 +194,19 @@ async fn tls_and_passwords_are_checked() {
     assert_eq!(trusting("wrong").ping().await, Err(StoreError::Unavailable));
     let distrusting = Store::on_redis(&url("p%40ss"), CAPACITY).unwrap();
     assert_eq!(distrusting.ping().await, Err(StoreError::Unavailable));
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_server_that_refuses_writes_stays_down_until_it_takes_them() {
+    let server = Server::start(&[]).await;
+    let store = server.replica().await;
+    server.ask::<()>(&["CONFIG", "SET", "maxmemory", "1"]);
+    eventually(async || store.ping().await.is_err()).await;
+    for _ in 0..20 {
+        sleep(ms(30)).await;
+        assert_fails_at_once(&store);
+    }
+    server.ask::<()>(&["CONFIG", "SET", "maxmemory", "0"]);
+    reachable(&store).await;
 }
