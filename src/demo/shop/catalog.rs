@@ -98,6 +98,8 @@ pub struct Variant {
     /// Lower prices for larger quantities, in rising order of quantity.
     #[serde(default)]
     pub tiers: Vec<Tier>,
+    /// Shopware keeps showing a base price that its tiers have replaced.
+    pub overridden_price: Option<i64>,
     pub stock: u32,
     #[serde(default)]
     pub options: IndexMap<String, Text>,

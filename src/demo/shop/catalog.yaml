@@ -141,7 +141,7 @@ products:
     category: 7
     sold: 700
     variants:
-      - { price: 1495, stock: 300, tiers: [{ from: 10, price: 1195 }] }
+      - { price: 1495, stock: 300, tiers: [{ from: 10, price: 1195 }], overridden_price: 6595 }
   - sku: "206"
     name: [Hand Coffee Grinder, Handkaffeemühle]
     description: ["Steel burrs with thirty settings.", "Stahlmahlwerk mit dreißig Stufen."]

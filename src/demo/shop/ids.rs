@@ -1,5 +1,7 @@
 //! Identifiers and tokens.
 
+use rand::distr::{Alphanumeric, SampleString};
+
 use crate::fingerprint::Fingerprint;
 
 /// 32 hex digits that are the same in every run.
@@ -10,6 +12,11 @@ pub fn stable(kind: &str, key: &str) -> String {
 /// 32 random hex digits.
 pub fn random() -> String {
     format!("{:032x}", rand::random::<u128>())
+}
+
+/// 32 random letters and digits.
+pub fn token() -> String {
+    Alphanumeric.sample_string(&mut rand::rng(), 32)
 }
 
 /// 32 hex digits in the groups of a UUID.

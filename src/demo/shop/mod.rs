@@ -10,6 +10,7 @@ mod ids;
 mod pages;
 mod pricing;
 mod server;
+mod store_api;
 #[cfg(test)]
 mod testing;
 mod traffic;
@@ -27,6 +28,7 @@ use tokio_util::task::AbortOnDropHandle;
 use self::catalog::{Catalog, Variant};
 pub use self::customers::{ADA, BEN, CUSTOMERS, Customer};
 pub use self::pricing::VOUCHER_CODE;
+pub use self::store_api::{ISLAND_POSTCODE, product_id};
 pub use self::traffic::Failure;
 use self::traffic::Traffic;
 pub use self::wire::Request;
@@ -47,7 +49,7 @@ pub struct Settings {
     pub data_protection_required: bool,
     /// Store API: a guest must confirm an e-mail before ordering.
     pub guest_double_opt_in: bool,
-    /// Only customers with an account can order.
+    /// Only customers with an account can order: Glue asks for a token, the Store API for a password.
     pub guest_checkout_off: bool,
     /// Every route answers 503.
     pub maintenance: bool,
@@ -62,6 +64,7 @@ struct Shop {
     traffic: Mutex<Traffic>,
     catalog: Mutex<Catalog>,
     glue: Mutex<glue::State>,
+    store_api: Mutex<store_api::State>,
 }
 
 /// A running sample shop. It stops when dropped.
@@ -79,6 +82,7 @@ impl SampleShop {
             settings: Mutex::default(),
             traffic: Mutex::default(),
             glue: Mutex::new(glue::State::new(&catalog, &url)),
+            store_api: Mutex::new(store_api::State::new(&catalog, &url)),
             catalog: Mutex::new(catalog),
             url,
         });
@@ -117,6 +121,21 @@ impl SampleShop {
         self.shop.glue.lock().logins.revoke_refresh_tokens(customer_reference);
     }
 
+    /// Lets a Store API context's day run out. False if there is none: a token that only holds a cart never expires.
+    pub fn expire_context_token(&self, token: &str) -> bool {
+        self.shop.store_api.lock().sessions.expire(|held, _| held == token)
+    }
+
+    /// As [`Self::expire_context_token`], for the token that all logins of this customer share.
+    pub fn expire_store_api_login(&self, customer: &Customer) -> bool {
+        let account = store_api::account_id(customer);
+        self.shop
+            .store_api
+            .lock()
+            .sessions
+            .expire(|_, context| context.account.as_ref() == Some(&account))
+    }
+
     /// Changes the merchant's settings.
     pub fn configure(&self, change: impl FnOnce(&mut Settings)) {
         change(&mut self.shop.settings.lock());
@@ -139,7 +158,8 @@ impl SampleShop {
 
     /// Orders placed on either platform since the start. The customers' past orders do not count.
     pub fn orders_placed(&self) -> usize {
-        self.shop.glue.lock().orders.len() - CUSTOMERS.len()
+        let on_glue = self.shop.glue.lock().orders.len();
+        on_glue + self.shop.store_api.lock().orders.len() - 2 * CUSTOMERS.len()
     }
 
     /// The last 256 requests, oldest first.

@@ -11,7 +11,7 @@ use tokio::{net::TcpListener, task::JoinSet, time::sleep};
 
 use super::traffic::Failure;
 use super::wire::{Request, Response};
-use super::{Shop, glue, pages};
+use super::{Shop, glue, pages, store_api};
 
 /// PHP's default `post_max_size`.
 const MAX_BODY_BYTES: usize = 8 << 20;
@@ -79,6 +79,7 @@ async fn route(shop: &Shop, request: &Request) -> Response {
     let path = request.decoded_path();
     let segments: Vec<_> = path.split('/').skip(1).collect();
     match segments.as_slice() {
+        ["store-api", route @ ..] => store_api::answer(shop, request, route).await,
         ["media", file] => pages::image(&shop.catalog.lock(), file),
         ["pay", _] => pages::payment(),
         route => glue::answer(shop, request, route),

@@ -93,6 +93,11 @@ pub fn natural(value: &Value) -> Option<u32> {
     value.as_str().map_or_else(|| value.as_u64()?.try_into().ok(), |text| text.parse().ok())
 }
 
+/// PHP's idea of a switched-on flag.
+pub fn truthy(value: &Value) -> bool {
+    *value == true || *value == 1 || *value == "1" || *value == "true"
+}
+
 /// A string that is not blank.
 pub fn filled(value: &Value) -> Option<&str> {
     value.as_str().filter(|text| !text.trim().is_empty())

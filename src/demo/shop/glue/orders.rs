@@ -108,7 +108,8 @@ impl Order {
             }),
             details: json!({
                 "billingAddress": address(purchase.billing_address),
-                "shippingAddress": (quote.shipping.len() == 1).then(|| address(purchase.shipping_address)),
+                // Only the included `order-shipments` have it.
+                "shippingAddress": null,
                 "items": items,
                 "expenses": Value::from_iter(quote.shipping.iter().map(|method| expense(quote, method))),
                 "payments": [{

@@ -1,0 +1,128 @@
+//! A customer's or guest's saved addresses.
+
+use serde_json::{Value, json};
+
+use super::call::Call;
+use super::entity::{entity, loaded};
+use super::error::{Error, Result, valid_id};
+use super::reference::{self, NOT_SPECIFIED};
+use super::{State, accounts, criteria};
+use crate::demo::shop::wire::{filled, merged, no_content};
+use crate::demo::shop::{Settings, ids};
+
+const FIELDS: &str = "countryId countryStateId salutationId title firstName lastName company department street zipcode \
+                      city phoneNumber additionalAddressLine1 additionalAddressLine2";
+
+pub fn address(id: &str, account_id: &str, form: &Value) -> Value {
+    let fields =
+        FIELDS.split_whitespace().map(|field| (field, json!(filled(&form[field])))).collect();
+    let related = json!({
+        "customerId": account_id, "country": reference::find_country(&form["countryId"]).map(reference::country),
+        "salutation": reference::find_salutation(&form["salutationId"]),
+    });
+    entity("customer_address", id, merged(fields, related), "countryState")
+}
+
+/// `pointer` is where the address sits in the request. Most details are a bare code instead of a sentence.
+pub fn violations(form: &Value, pointer: &str, settings: Settings) -> Result<Vec<Error>> {
+    let required = [
+        ("countryId", "COUNTRY"),
+        ("firstName", "FIRST_NAME"),
+        ("lastName", "LAST_NAME"),
+        ("street", "STREET"),
+        ("city", "CITY"),
+    ];
+    let required = required
+        .into_iter()
+        .chain(settings.phone_required.then_some(("phoneNumber", "PHONE_NUMBER")));
+    let blank = |(field, name)| {
+        let detail = format!("VIOLATION::{name}_IS_BLANK_ERROR");
+        Error::invalid("IS_BLANK_ERROR", &format!("{pointer}/{field}"), &detail, &form[field])
+    };
+    let mut violations: Vec<_> =
+        required.filter(|(field, _)| filled(&form[field]).is_none()).map(blank).collect();
+    if let Some(id) = filled(&form["countryId"]).map(valid_id).transpose()? {
+        if reference::find_country(&form["countryId"]).is_none() {
+            violations.push(Error::no_entity("country", id, &format!("{pointer}/countryId")));
+        } else if filled(&form["zipcode"]).is_none() {
+            let detail = "Postal code is required for that country";
+            violations.push(Error::violation(
+                "IS_BLANK_ERROR",
+                &format!("{pointer}/zipcode"),
+                detail,
+            ));
+        }
+    }
+    if let Some(id) = filled(&form["salutationId"]).map(valid_id).transpose()?
+        && reference::find_salutation(&form["salutationId"]).is_none()
+    {
+        violations.push(Error::no_entity("salutation", id, &format!("{pointer}/salutationId")));
+    }
+    Ok(violations)
+}
+
+pub fn list(call: &mut Call, _: &mut State) -> Result {
+    criteria::list(call, "customer_address", "country salutation", call.buyer()?.addresses.clone())
+}
+
+pub fn create(call: &mut Call, state: &mut State) -> Result {
+    save(call, state, &ids::random())
+}
+
+/// Needs the whole address, although the method is PATCH.
+pub fn update(call: &mut Call, state: &mut State) -> Result {
+    save(call, state, existing(call, call.segment(2))?)
+}
+
+pub fn delete(call: &mut Call, state: &mut State) -> Result {
+    let id = existing(call, call.segment(2))?;
+    let account = accounts::stored(call, state)?;
+    if account.billing_address == id || account.shipping_address == id {
+        let detail = format!(
+            "Customer address with id \"{id}\" is a default address and cannot be deleted."
+        );
+        return Err(Error::new(400, "CHECKOUT__CUSTOMER_ADDRESS_IS_DEFAULT", detail)
+            .with(json!({"addressId": id})));
+    }
+    account.addresses.retain(|address| address["id"] != id);
+    Ok(no_content())
+}
+
+pub fn make_default(call: &mut Call, state: &mut State) -> Result {
+    let id = existing(call, call.segment(3))?.to_owned();
+    let account = accounts::stored(call, state)?;
+    match call.segment(2) {
+        "default-billing" => account.billing_address = id,
+        _ => account.shipping_address = id,
+    }
+    Ok(no_content())
+}
+
+fn save(call: &Call, state: &mut State, id: &str) -> Result {
+    let account = accounts::stored(call, state)?;
+    Error::all(violations(&call.body, "", call.visit.settings)?)?;
+    let mut form = call.body.clone();
+    if filled(&form["salutationId"]).is_none() {
+        form["salutationId"] = reference::salutation_id(NOT_SPECIFIED).into();
+    }
+    let saved = address(id, &account.id, &form);
+    match account.addresses.iter_mut().find(|address| address["id"] == id) {
+        Some(old) => old.clone_from(&saved),
+        None => account.addresses.push(saved.clone()),
+    }
+    call.reply(loaded(saved, "")?)
+}
+
+fn existing<'a>(call: &Call, id: &'a str) -> Result<&'a str> {
+    let error = || {
+        Error::new(
+            400,
+            "CHECKOUT__CUSTOMER_ADDRESS_NOT_FOUND",
+            format!("Customer address with id \"{id}\" not found."),
+        )
+    };
+    call.buyer()?
+        .address(valid_id(id)?)
+        .map(|_| id)
+        .ok_or_else(|| error().with(json!({"addressId": id})))
+}

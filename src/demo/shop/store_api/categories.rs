@@ -1,0 +1,84 @@
+//! Categories and the navigation.
+
+use serde_json::{Value, json};
+
+use super::State;
+use super::call::{Call, Visit};
+use super::criteria::{self, Criteria};
+use super::entity::{LIVE_VERSION, entity, translate};
+use super::error::{Error, Result, valid_id};
+use crate::demo::shop::catalog::{Catalog, ROOT_CATEGORY};
+use crate::demo::shop::ids;
+use crate::demo::shop::wire::{natural, no_content};
+
+pub fn list(call: &mut Call, _: &mut State) -> Result {
+    criteria::list(
+        call,
+        "category",
+        "",
+        numbers(call.visit.catalog).map(|number| tree(&call.visit, number, 1)),
+    )
+}
+
+pub fn detail(call: &mut Call, _: &mut State) -> Result {
+    let number =
+        if call.segment(1) == "home" { ROOT_CATEGORY } else { existing(call, call.segment(1))? };
+    call.reply(Criteria::read(call, "")?.load(tree(&call.visit, number, 1))?)
+}
+
+/// A bare list. A navigation that the merchant has not set up is a 204, although this is a read.
+pub fn navigation(call: &mut Call, _: &mut State) -> Result {
+    let root = match call.segment(2) {
+        "main-navigation" => ROOT_CATEGORY,
+        "footer-navigation" | "service-navigation" => return Ok(no_content()),
+        id => existing(call, id)?,
+    };
+    let depth = natural(call.parameter("depth")).unwrap_or(2);
+    call.reply(tree(&call.visit, root, depth.max(1))["children"].take())
+}
+
+pub fn category_id(number: u32) -> String {
+    ids::stable("category", &number.to_string())
+}
+
+pub fn find(catalog: &Catalog, id: &str) -> Result<Option<u32>> {
+    valid_id(id).map(|id| numbers(catalog).find(|number| category_id(*number) == id))
+}
+
+fn existing(call: &Call, id: &str) -> Result<u32> {
+    let error =
+        || Error::new(404, "CONTENT__CATEGORY_NOT_FOUND", format!("Category \"{id}\" not found."));
+    find(call.visit.catalog, id)?.ok_or_else(|| error().with(json!({"categoryId": id})))
+}
+
+fn numbers(catalog: &Catalog) -> impl Iterator<Item = u32> {
+    [ROOT_CATEGORY].into_iter().chain(catalog.categories.iter().map(|category| category.id))
+}
+
+/// A category with `depth` levels of children.
+pub fn tree(visit: &Visit, number: u32, depth: u32) -> Value {
+    let catalog = visit.catalog;
+    let name = |number| {
+        catalog.category(number).map_or("Catalogue", |category| category.name.get(visit.language))
+    };
+    let trail = catalog.trail(number);
+    let ancestors: Vec<_> =
+        trail.iter().filter(|step| **step != number).map(|step| category_id(*step)).collect();
+    let children = catalog
+        .children(number)
+        .filter(|_| depth > 0)
+        .map(|child| tree(visit, child.id, depth - 1));
+    let child_count = catalog.children(number).count();
+    let fields = json!({
+        "versionId": LIVE_VERSION, "parentId": ancestors.last(), "level": trail.len(),
+        "path": (!ancestors.is_empty()).then(|| format!("|{}|", ancestors.join("|"))),
+        "children": Value::from_iter(children), "childCount": child_count, "visibleChildCount": child_count,
+        "active": true, "visible": true, "displayNestedProducts": true, "type": "page", "productAssignmentType": "product",
+    });
+    let unset = "afterCategoryId mediaId media parent translations tags cmsPageId cmsPage linkType internalLink \
+                 externalLink seoUrls";
+    let texts = json!({
+        "name": name(number), "breadcrumb": Value::from_iter(trail.iter().map(|step| name(*step))), "description": null,
+    });
+    translate(entity("category", &category_id(number), fields, unset), texts)
+}
