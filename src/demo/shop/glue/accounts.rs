@@ -41,9 +41,11 @@ pub fn saved_address(reference: &str) -> Option<Resource> {
 
 pub fn address(customer: &Customer) -> Value {
     json!({
-        "salutation": salutation(customer), "firstName": customer.first_name, "lastName": customer.last_name,
+        "salutation": salutation(customer), "firstName": customer.first_name,
+        "lastName": customer.last_name,
         "address1": customer.street, "address2": customer.house_number, "address3": null,
-        "zipCode": customer.postcode, "city": customer.city, "country": GERMANY.name, "iso2Code": GERMANY.iso2,
+        "zipCode": customer.postcode, "city": customer.city, "country": GERMANY.name,
+        "iso2Code": GERMANY.iso2,
         "company": null, "phone": null, "isDefaultShipping": true, "isDefaultBilling": true,
     })
 }
@@ -64,8 +66,9 @@ fn salutation(customer: &Customer) -> &'static str {
 fn profile(call: &Call, customer: &Customer) -> Resource {
     let since = timestamp(past_order_time());
     let attributes = json!({
-        "firstName": customer.first_name, "lastName": customer.last_name, "gender": null, "dateOfBirth": null,
-        "salutation": salutation(customer), "email": customer.email, "createdAt": since, "updatedAt": since,
+        "firstName": customer.first_name, "lastName": customer.last_name, "gender": null,
+        "dateOfBirth": null, "salutation": salutation(customer), "email": customer.email,
+        "createdAt": since, "updatedAt": since,
     });
     Resource::new("customers", customer.reference, attributes)
         .relate(call, "addresses", || saved_address(customer.reference))

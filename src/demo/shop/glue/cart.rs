@@ -96,7 +96,8 @@ impl Cart {
         let discounts = discount
             .map(|amount| json!({"displayName": VOUCHER_NAME, "amount": amount, "code": null}));
         let attributes = json!({
-            "priceMode": price_mode(self.pricing), "currency": self.pricing.currency.code, "store": self.store,
+            "priceMode": price_mode(self.pricing), "currency": self.pricing.currency.code,
+            "store": self.store,
             "name": self.name, "isDefault": self.is_default, "totals": totals,
             "discounts": Value::from_iter(discounts), "thresholds": [],
         });
@@ -117,7 +118,8 @@ impl Cart {
         let as_string =
             self.kind == Kind::Customer && call.request.method == "GET" && line.quantity == 1;
         let attributes = json!({
-            "sku": sku, "quantity": if as_string { json!("1") } else { json!(line.quantity) }, "groupKey": key,
+            "sku": sku, "quantity": if as_string { json!("1") } else { json!(line.quantity) },
+            "groupKey": key,
             "abstractSku": line.article.product.sku, "amount": null,
             "productOfferReference": null, "merchantReference": null,
             "calculations": line.calculations(), "salesUnit": null, "selectedProductOptions": [],
@@ -130,7 +132,8 @@ impl Cart {
     /// The only place that names the code: `discounts[].code` stays null.
     fn voucher(&self, amount: i64) -> Resource {
         let attributes = json!({
-            "amount": amount, "code": VOUCHER_CODE, "discountType": "voucher", "displayName": VOUCHER_NAME,
+            "amount": amount, "code": VOUCHER_CODE, "discountType": "voucher",
+            "displayName": VOUCHER_NAME,
             "isExclusive": false, "expirationDateTime": "2099-12-31 00:00:00.000000",
             "discountPromotionAbstractSku": null, "discountPromotionQuantity": null,
         });

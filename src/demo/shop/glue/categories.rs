@@ -28,7 +28,10 @@ pub fn resource(call: &Call, category: &Category) -> Resource {
     let name = category.name.get(call.language);
     let parents =
         Value::from_iter(call.catalog.category(category.parent).map(|parent| node(call, parent)));
-    let details = json!({"metaTitle": name, "metaKeywords": name, "metaDescription": name, "isActive": true, "parents": parents});
+    let details = json!({
+        "metaTitle": name, "metaKeywords": name, "metaDescription": name, "isActive": true,
+        "parents": parents,
+    });
     Resource::new("category-nodes", category.id, merged(node(call, category), details))
 }
 

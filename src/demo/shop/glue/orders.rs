@@ -103,8 +103,9 @@ impl Order {
         Self {
             shipment: json!({
                 "itemUuids": Value::from_iter(items.iter().map(|item| item["uuid"].clone())),
-                "methodName": quote.shipping.first().map(|method| method.name), "carrierName": CARRIER,
-                "requestedDeliveryDate": null, "shippingAddress": address(purchase.shipping_address),
+                "methodName": quote.shipping.first().map(|method| method.name),
+                "carrierName": CARRIER, "requestedDeliveryDate": null,
+                "shippingAddress": address(purchase.shipping_address),
             }),
             details: json!({
                 "billingAddress": address(purchase.billing_address),
@@ -113,15 +114,18 @@ impl Order {
                 "items": items,
                 "expenses": Value::from_iter(quote.shipping.iter().map(|method| expense(quote, method))),
                 "payments": [{
-                    "amount": totals["grandTotal"], "paymentProvider": payment.provider, "paymentMethod": payment.name,
+                    "amount": totals["grandTotal"], "paymentProvider": payment.provider,
+                    "paymentMethod": payment.name,
                 }],
                 "shipments": Value::from_iter(quote.shipping.iter().map(|method| shipment(quote, method))),
                 "calculatedDiscounts": discounts(quote.discount()),
                 "bundleItems": [],
             }),
             summary: json!({
-                "merchantReferences": [], "itemStates": [ITEM_STATE], "createdAt": timestamp(purchase.placed_at),
-                "currencyIsoCode": quote.pricing.currency.code, "priceMode": price_mode(quote.pricing), "totals": totals,
+                "merchantReferences": [], "itemStates": [ITEM_STATE],
+                "createdAt": timestamp(purchase.placed_at),
+                "currencyIsoCode": quote.pricing.currency.code,
+                "priceMode": price_mode(quote.pricing), "totals": totals,
             }),
             quantities: quote
                 .lines
@@ -161,8 +165,9 @@ fn item(line: Line, language: Language, shop_url: &str) -> Value {
         .collect();
     let tax_rate = format!("{}.00", product.tax_rate);
     let item = json!({
-        "state": ITEM_STATE, "name": product.name.get(language), "sku": variant.sku, "quantity": line.quantity,
-        "taxRate": tax_rate, "taxRateAverageAggregation": tax_rate, "refundableAmount": line.to_pay(),
+        "state": ITEM_STATE, "name": product.name.get(language), "sku": variant.sku,
+        "quantity": line.quantity, "taxRate": tax_rate, "taxRateAverageAggregation": tax_rate,
+        "refundableAmount": line.to_pay(),
         "canceledAmount": 0, "unitExpensePriceAggregation": 0, "uuid": ids::dashed(&ids::random()),
         "isReturnable": false, "idShipment": 1,
         "metadata": {"superAttributes": php_map(options), "image": product.image_url(shop_url)},
@@ -177,7 +182,8 @@ fn item(line: Line, language: Language, shop_url: &str) -> Value {
 
 fn discounts(amount: i64) -> Value {
     let discount = json!({
-        "unitAmount": amount, "sumAmount": amount, "displayName": VOUCHER_NAME, "description": VOUCHER_NAME,
+        "unitAmount": amount, "sumAmount": amount, "displayName": VOUCHER_NAME,
+        "description": VOUCHER_NAME,
         "voucherCode": VOUCHER_CODE, "quantity": 1,
     });
     Value::from_iter((amount > 0).then_some(discount))
@@ -192,7 +198,8 @@ fn expense(quote: &Quote, method: &ShippingMethod) -> Value {
         "type": "SHIPMENT_EXPENSE_TYPE", "name": method.name, "sumPrice": price,
         "unitGrossPrice": gross, "sumGrossPrice": gross, "unitNetPrice": net, "sumNetPrice": net,
         "taxRate": format!("{SHIPPING_TAX_RATE}.00"), "unitTaxAmount": tax, "sumTaxAmount": tax,
-        "unitPriceToPayAggregation": to_pay, "sumPriceToPayAggregation": to_pay, "idShipment": 1, "idSalesExpense": 1,
+        "unitPriceToPayAggregation": to_pay, "sumPriceToPayAggregation": to_pay, "idShipment": 1,
+        "idSalesExpense": 1,
     });
     let unused = "canceledAmount unitDiscountAmountAggregation sumDiscountAmountAggregation taxAmountAfterCancellation";
     merged(expense, nulls(unused))
@@ -202,6 +209,7 @@ fn shipment(quote: &Quote, method: &ShippingMethod) -> Value {
     let (gross, net) = gross_and_net(quote.pricing, quote.shipping_price(method));
     json!({
         "shipmentMethodName": method.name, "carrierName": CARRIER, "deliveryTime": null,
-        "defaultGrossPrice": gross, "defaultNetPrice": net, "currencyIsoCode": quote.pricing.currency.code,
+        "defaultGrossPrice": gross, "defaultNetPrice": net,
+        "currencyIsoCode": quote.pricing.currency.code,
     })
 }

@@ -114,7 +114,8 @@ fn bare_abstract(call: &Call, product: &Product) -> Resource {
         "attributes": {"brand": product.brand},
         "superAttributes": php_map(choices.clone()),
         "attributeMap": {
-            "product_concrete_ids": skus, "super_attributes": php_map(choices), "attribute_variants": php_map(variants),
+            "product_concrete_ids": skus, "super_attributes": php_map(choices),
+            "attribute_variants": php_map(variants),
         },
         "url": product_url(call, product),
     });
@@ -174,7 +175,10 @@ pub fn product_url(call: &Call, product: &Product) -> String {
 fn abstract_parts(call: &Call, product: &Product) -> [Resource; 3] {
     let stock: u32 = product.articles().map(|article| article.variant.stock).sum();
     // API Platform gives a decimal string where legacy Glue gives a number; here each is seen on one route.
-    let availability = json!({"availability": product.articles().any(Article::available), "quantity": format!("{stock}.0000000000")});
+    let availability = json!({
+        "availability": product.articles().any(Article::available),
+        "quantity": format!("{stock}.0000000000"),
+    });
     let prices = cheapest(product).map(|article| prices(call, article)).unwrap_or_default();
     parts(
         "abstract-products",
@@ -186,7 +190,10 @@ fn abstract_parts(call: &Call, product: &Product) -> [Resource; 3] {
 
 fn concrete_parts(call: &Call, article: Article) -> [Resource; 3] {
     let Article { product, variant } = article;
-    let availability = json!({"availability": article.available(), "quantity": variant.stock, "isNeverOutOfStock": product.backorder});
+    let availability = json!({
+        "availability": article.available(), "quantity": variant.stock,
+        "isNeverOutOfStock": product.backorder,
+    });
     let attributes = [prices(call, article), availability, image_sets(call, product)];
     parts("concrete-products", &variant.sku, CONCRETE_PARTS, attributes)
 }
@@ -212,13 +219,17 @@ fn prices(call: &Call, Article { product, variant }: Article) -> Value {
     let amount =
         |euro_cents, net| Pricing { net, ..call.pricing }.price(euro_cents, product.tax_rate);
     let tiers = variant.tiers.iter().map(|tier| {
-        json!({"netAmount": amount(tier.price, true), "grossAmount": amount(tier.price, false), "quantity": tier.from})
+        json!({
+            "netAmount": amount(tier.price, true), "grossAmount": amount(tier.price, false),
+            "quantity": tier.from,
+        })
     });
     let (price, net) = (call.pricing.price(variant.price, product.tax_rate), call.pricing.net);
     json!({
         "price": price,
         "prices": [{
-            "priceTypeName": "DEFAULT", "netAmount": net.then_some(price), "grossAmount": (!net).then_some(price),
+            "priceTypeName": "DEFAULT", "netAmount": net.then_some(price),
+            "grossAmount": (!net).then_some(price),
             "currency": currency(call.pricing.currency), "volumePrices": Value::from_iter(tiers),
         }],
     })

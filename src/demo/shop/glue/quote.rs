@@ -49,7 +49,8 @@ impl<'a> Quote<'a> {
         let shipping_tax = shipping.map(|price| self.pricing.tax(price, SHIPPING_TAX_RATE));
         let tax = self.lines.iter().map(|line| line.tax()).chain(shipping_tax).sum();
         json!({
-            "expenseTotal": expenses, "discountTotal": self.discount(), "taxTotal": tax, "subtotal": subtotal,
+            "expenseTotal": expenses, "discountTotal": self.discount(), "taxTotal": tax,
+            "subtotal": subtotal,
             "grandTotal": self.pricing.payable(subtotal - self.discount() + expenses, tax),
         })
     }

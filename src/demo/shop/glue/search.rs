@@ -208,7 +208,8 @@ fn price_facet(call: &Call, hits: &[&Product]) -> Value {
     let (min, max) = (prices.clone().min().unwrap_or(0), prices.max().unwrap_or(0));
     json!({
         "name": format!("price-DEFAULT-{}-{}", call.pricing.currency.code, price_mode(call.pricing)),
-        "localizedName": "Price range", "min": min, "max": max, "activeMin": min, "activeMax": max, "docCount": null,
+        "localizedName": "Price range", "min": min, "max": max, "activeMin": min, "activeMax": max,
+        "docCount": null,
         "config": {"parameterName": "price", "isMultiValued": false},
     })
 }

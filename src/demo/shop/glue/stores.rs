@@ -43,7 +43,8 @@ impl Store {
         let country = |country: &&Country| {
             json!({
                 "iso2Code": country.iso2, "iso3Code": country.iso3, "name": country.name,
-                "postalCodeMandatory": true, "postalCodeRegex": country.postcode_pattern, "regions": [],
+                "postalCodeMandatory": true, "postalCodeRegex": country.postcode_pattern,
+                "regions": [],
             })
         };
         let attributes = json!({

@@ -30,7 +30,8 @@ async fn guest_cart(shop: &SampleShop, sku: &str, quantity: u32) -> Answer {
 
 fn checkout(cart: &Answer) -> Value {
     let address = json!({
-        "salutation": "Ms", "firstName": "Cleo", "lastName": "Dorn", "address1": "Ring", "address2": "1",
+        "salutation": "Ms", "firstName": "Cleo", "lastName": "Dorn", "address1": "Ring",
+        "address2": "1",
         "zipCode": "10115", "city": "Berlin", "iso2Code": "DE",
     });
     json!({

@@ -93,7 +93,8 @@ fn unused_name(call: &Call, state: &State) -> Result<String> {
 impl Wishlist {
     fn resource(&self, call: &Call) -> Resource {
         let attributes = json!({
-            "name": self.name, "numberOfItems": self.skus.len(), "createdAt": self.created_at, "updatedAt": self.created_at,
+            "name": self.name, "numberOfItems": self.skus.len(), "createdAt": self.created_at,
+            "updatedAt": self.created_at,
         });
         Resource::new("wishlists", &self.id, attributes)
             .relate(call, "wishlist-items", || self.skus.iter().map(|sku| self.item(call, sku)))

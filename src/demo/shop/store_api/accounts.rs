@@ -36,10 +36,12 @@ pub fn account_id(customer: &Customer) -> String {
 impl Account {
     pub fn sample((index, customer): (usize, &Customer)) -> Self {
         let form = json!({
-            "email": customer.email, "firstName": customer.first_name, "lastName": customer.last_name,
+            "email": customer.email, "firstName": customer.first_name,
+            "lastName": customer.last_name,
             "billingAddress": {
                 "street": format!("{} {}", customer.street, customer.house_number),
-                "zipcode": customer.postcode, "city": customer.city, "countryId": reference::country_id(GERMANY),
+                "zipcode": customer.postcode, "city": customer.city,
+                "countryId": reference::country_id(GERMANY),
             },
         });
         Self {
@@ -92,7 +94,8 @@ impl Account {
     /// What an order copies.
     pub fn person(&self) -> Value {
         let rest = json!({
-            "email": self.email, "customerNumber": self.number.to_string(), "company": null, "vatIds": null,
+            "email": self.email, "customerNumber": self.number.to_string(), "company": null,
+            "vatIds": null,
             "salutation": reference::find_salutation(&self.profile["salutationId"]),
         });
         merged(self.profile.clone(), rest)
@@ -104,9 +107,12 @@ impl Account {
             "languageId": reference::language_id(visit.language),
             "defaultPaymentMethodId": methods::payment_id(methods::INVOICE),
             "defaultPaymentMethod": methods::payment(visit, methods::INVOICE),
-            "defaultBillingAddressId": self.billing_address, "defaultBillingAddress": self.address(&self.billing_address),
-            "defaultShippingAddressId": self.shipping_address, "defaultShippingAddress": self.address(&self.shipping_address),
-            "addresses": self.addresses, "active": true, "guest": self.is_guest(), "accountType": "private",
+            "defaultBillingAddressId": self.billing_address,
+            "defaultBillingAddress": self.address(&self.billing_address),
+            "defaultShippingAddressId": self.shipping_address,
+            "defaultShippingAddress": self.address(&self.shipping_address),
+            "addresses": self.addresses, "active": true, "guest": self.is_guest(),
+            "accountType": "private",
             "doubleOptInRegistration": self.awaits_opt_in, "hash": "",
         });
         let unset = "lastPaymentMethodId lastPaymentMethod affiliateCode campaignCode doubleOptInEmailSentDate \

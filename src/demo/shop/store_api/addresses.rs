@@ -17,7 +17,8 @@ pub fn address(id: &str, account_id: &str, form: &Value) -> Value {
     let fields =
         FIELDS.split_whitespace().map(|field| (field, json!(filled(&form[field])))).collect();
     let related = json!({
-        "customerId": account_id, "country": reference::find_country(&form["countryId"]).map(reference::country),
+        "customerId": account_id,
+        "country": reference::find_country(&form["countryId"]).map(reference::country),
         "salutation": reference::find_salutation(&form["salutationId"]),
     });
     entity("customer_address", id, merged(fields, related), "countryState")

@@ -21,10 +21,12 @@ pub fn cart(visit: &Visit, calculation: &Calculation, token: &str) -> Value {
         "price": price, "lineItems": items, "errors": php_map(calculation.errors.clone()),
         "deliveries": Value::from_iter(deliveries),
         "transactions": [{
-            "amount": payment_amount(&price), "paymentMethodId": methods::payment_id(visit.context.payment),
+            "amount": payment_amount(&price),
+            "paymentMethodId": methods::payment_id(visit.context.payment),
             "validationStruct": null, "apiAlias": "cart_transaction",
         }],
-        "modified": false, "hash": calculation.hash(visit), "errorHash": "", "token": token, "states": [],
+        "modified": false, "hash": calculation.hash(visit), "errorHash": "", "token": token,
+        "states": [],
         "apiAlias": "cart",
     });
     merged(cart, nulls("customerComment affiliateCode campaignCode source"))
@@ -44,7 +46,8 @@ pub fn voucher_line_id() -> String {
 
 pub fn payment_amount(cart_price: &Value) -> Value {
     let amount = json!({
-        "unitPrice": cart_price["totalPrice"], "quantity": 1, "totalPrice": cart_price["totalPrice"],
+        "unitPrice": cart_price["totalPrice"], "quantity": 1,
+        "totalPrice": cart_price["totalPrice"],
         "calculatedTaxes": cart_price["calculatedTaxes"], "taxRules": cart_price["taxRules"],
         "apiAlias": "calculated_price",
     });
@@ -63,17 +66,20 @@ fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> 
     });
     let parent_id = product::parent_id(family);
     let payload = json!({
-        "productNumber": variant.sku, "isCloseout": !family.backorder, "stock": variant.stock, "isNew": false,
+        "productNumber": variant.sku, "isCloseout": !family.backorder, "stock": variant.stock,
+        "isNew": false,
         "markAsTopseller": false, "manufacturerId": product::manufacturer(family)["id"],
-        "taxId": reference::tax(family.tax_rate)["id"], "categoryIds": product::category_ids(visit, family),
-        "parentId": parent_id, "optionIds": parent_id.as_ref().map(|_| product::option_ids(*article)),
+        "taxId": reference::tax(family.tax_rate)["id"],
+        "categoryIds": product::category_ids(visit, family), "parentId": parent_id,
+        "optionIds": parent_id.as_ref().map(|_| product::option_ids(*article)),
         "options": Value::from_iter(options), "features": [], "customFields": [],
     });
     let fields = json!({
         "payload": merged(payload, nulls("releaseDate tagIds streamIds propertyIds")),
         "label": family.name.get(visit.language), "quantity": line.quantity,
         "priceDefinition": {
-            "price": price["unitPrice"], "taxRules": price["taxRules"], "quantity": line.quantity, "isCalculated": true,
+            "price": price["unitPrice"], "taxRules": price["taxRules"], "quantity": line.quantity,
+            "isCalculated": true,
             "referencePriceDefinition": null, "listPrice": null, "regulationPrice": null,
             "type": "quantity", "apiAlias": "cart_price_quantity",
         },
@@ -83,7 +89,8 @@ fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> 
             "deliveryTime": {"name": "1-3 days", "min": 1, "max": 3, "unit": "day", "apiAlias": "cart_delivery_time"},
         },
         "quantityInformation": {
-            "minPurchase": family.min_purchase, "maxPurchase": product::max_purchase(*article), "purchaseSteps": 1,
+            "minPurchase": family.min_purchase, "maxPurchase": product::max_purchase(*article),
+            "purchaseSteps": 1,
             "apiAlias": "cart_quantity_information",
         },
     });
@@ -93,10 +100,12 @@ fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> 
 fn voucher_item(discount: &Price, code: &str) -> Value {
     let fields = json!({
         "payload": {
-            "promotionId": ids::stable("promotion", VOUCHER_CODE), "discountId": voucher_line_id(), "code": code,
-            "discountType": "percentage", "value": VOUCHER_PERCENT.to_string(), "discountScope": "cart",
+            "promotionId": ids::stable("promotion", VOUCHER_CODE), "discountId": voucher_line_id(),
+            "code": code, "discountType": "percentage", "value": VOUCHER_PERCENT.to_string(),
+            "discountScope": "cart",
         },
-        "label": VOUCHER_NAME, "description": VOUCHER_NAME, "quantity": 1, "price": discount.calculated(), "states": [],
+        "label": VOUCHER_NAME, "description": VOUCHER_NAME, "quantity": 1,
+        "price": discount.calculated(), "states": [],
         "priceDefinition": {
             "percentage": -i64::from(VOUCHER_PERCENT), "filter": null, "type": "percentage",
             "apiAlias": "cart_price_percentage",
@@ -110,8 +119,9 @@ fn line_item(kind: &str, id: &str, referenced_id: &str, fields: Value) -> Value 
         "description cover deliveryInformation quantityInformation requirement dataTimestamp dataContextHash",
     );
     let common = json!({
-        "good": kind == "product", "stackable": kind == "product", "removable": true, "children": [], "modified": false,
-        "shippingCostAware": true, "modifiedByApp": false, "uniqueIdentifier": ids::stable("line", id),
+        "good": kind == "product", "stackable": kind == "product", "removable": true,
+        "children": [], "modified": false, "shippingCostAware": true, "modifiedByApp": false,
+        "uniqueIdentifier": ids::stable("line", id),
         "id": id, "type": kind, "referencedId": referenced_id, "apiAlias": "cart_line_item",
     });
     merged(merged(unset, fields), common)
@@ -123,13 +133,15 @@ fn delivery(visit: &Visit, costs: &Price, items: &[Value]) -> Value {
     let date = json!({"earliest": earliest, "latest": latest, "apiAlias": "cart_delivery_date"});
     let positions = items.iter().filter(|item| item["good"] == true).map(|item| {
         json!({
-            "lineItem": item, "quantity": item["quantity"], "price": item["price"], "identifier": item["id"],
+            "lineItem": item, "quantity": item["quantity"], "price": item["price"],
+            "identifier": item["id"],
             "deliveryDate": date, "apiAlias": "cart_delivery_position",
         })
     });
     json!({
-        "positions": Value::from_iter(positions), "location": context::shipping_location(visit), "deliveryDate": date,
-        "shippingMethod": methods::shipping(visit.context.shipping), "shippingCosts": costs.calculated(),
+        "positions": Value::from_iter(positions), "location": context::shipping_location(visit),
+        "deliveryDate": date, "shippingMethod": methods::shipping(visit.context.shipping),
+        "shippingCosts": costs.calculated(),
         "apiAlias": "cart_delivery",
     })
 }

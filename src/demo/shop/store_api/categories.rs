@@ -72,13 +72,15 @@ pub fn tree(visit: &Visit, number: u32, depth: u32) -> Value {
     let fields = json!({
         "versionId": LIVE_VERSION, "parentId": ancestors.last(), "level": trail.len(),
         "path": (!ancestors.is_empty()).then(|| format!("|{}|", ancestors.join("|"))),
-        "children": Value::from_iter(children), "childCount": child_count, "visibleChildCount": child_count,
-        "active": true, "visible": true, "displayNestedProducts": true, "type": "page", "productAssignmentType": "product",
+        "children": Value::from_iter(children), "childCount": child_count,
+        "visibleChildCount": child_count, "active": true, "visible": true,
+        "displayNestedProducts": true, "type": "page", "productAssignmentType": "product",
     });
     let unset = "afterCategoryId mediaId media parent translations tags cmsPageId cmsPage linkType internalLink \
                  externalLink seoUrls";
     let texts = json!({
-        "name": name(number), "breadcrumb": Value::from_iter(trail.iter().map(|step| name(*step))), "description": null,
+        "name": name(number), "breadcrumb": Value::from_iter(trail.iter().map(|step| name(*step))),
+        "description": null,
     });
     translate(entity("category", &category_id(number), fields, unset), texts)
 }

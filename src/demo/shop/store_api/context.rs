@@ -32,7 +32,8 @@ pub fn read(call: &mut Call, _: &mut State) -> Result {
             "source": {"type": "sales-channel", "salesChannelId": channel_id(visit)}, "ruleIds": [],
             "currencyId": currency_id(context.currency), "versionId": LIVE_VERSION,
             "currencyFactor": number(context.currency.factor), "considerInheritance": true,
-            "taxState": visit.tax_status(), "rounding": rounding, "states": [], "apiAlias": "context",
+            "taxState": visit.tax_status(), "rounding": rounding, "states": [],
+            "apiAlias": "context",
         },
         "itemRounding": rounding, "totalRounding": rounding, "areaRuleIds": [], "states": [],
         "apiAlias": "sales_channel_context",
@@ -121,7 +122,8 @@ pub fn customer_group_id() -> String {
 
 pub fn shipping_location(visit: &Visit) -> Value {
     json!({
-        "country": reference::country(visit.country()), "state": null, "address": visit.shipping_address(),
+        "country": reference::country(visit.country()), "state": null,
+        "address": visit.shipping_address(),
         "apiAlias": "cart_delivery_shipping_location",
     })
 }
@@ -138,15 +140,17 @@ fn customer_group(visit: &Visit) -> Value {
 fn sales_channel(visit: &Visit) -> Value {
     let (id, english) = (channel_id(visit), language_id(Language::English));
     let domain = json!({
-        "url": visit.shop_url, "currencyId": currency_id(EURO), "salesChannelId": id, "languageId": english,
+        "url": visit.shop_url, "currencyId": currency_id(EURO), "salesChannelId": id,
+        "languageId": english,
         "snippetSetId": ids::stable("snippets", ""), "hreflangUseOnlyLocale": false,
     });
     let fields = json!({
         "languageId": english, "currencyId": currency_id(EURO), "countryId": country_id(GERMANY),
         "paymentMethodId": methods::payment_id(methods::INVOICE),
         "shippingMethodId": methods::shipping_id(STANDARD_SHIPPING),
-        "navigationCategoryId": categories::category_id(ROOT_CATEGORY), "navigationCategoryDepth": 2,
-        "active": true, "maintenance": false, "taxCalculationType": "horizontal", "currency": reference::currency(EURO),
+        "navigationCategoryId": categories::category_id(ROOT_CATEGORY),
+        "navigationCategoryDepth": 2, "active": true, "maintenance": false,
+        "taxCalculationType": "horizontal", "currency": reference::currency(EURO),
         "domains": [entity("sales_channel_domain", &ids::stable("domain", &id), domain, "currency language")],
         "customerGroupId": customer_group_id(), "hreflangActive": false,
     });

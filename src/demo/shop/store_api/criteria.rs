@@ -140,7 +140,8 @@ impl<'a> Criteria<'a> {
             _ => elements.len(),
         };
         Ok(json!({
-            "elements": elements, "aggregations": [], "page": self.page, "limit": self.limit, "entity": entity,
+            "elements": elements, "aggregations": [], "page": self.page, "limit": self.limit,
+            "entity": entity,
             "total": total, "states": [], "apiAlias": "dal_entity_search_result",
         }))
     }

@@ -54,7 +54,8 @@ impl Error {
     pub fn no_entity(entity: &str, id: &str, pointer: &str) -> Self {
         let detail = format!("The \"{entity}\" entity with id \"{id}\" does not exist.");
         let parameters = json!({
-            "{{ primaryProperty }}": "id", "{{ id }}": format!("\"{id}\""), "{{ entity }}": format!("\"{entity}\""),
+            "{{ primaryProperty }}": "id", "{{ id }}": format!("\"{id}\""),
+            "{{ entity }}": format!("\"{entity}\""),
         });
         Self::violation("ENTITY_DOES_NOT_EXISTS", pointer, &detail).with(parameters)
     }

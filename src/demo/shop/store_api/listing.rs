@@ -109,14 +109,18 @@ fn listing(
         Some(call.parameter(name)).filter(|bound| !bound.is_null()).cloned().unwrap_or(json!(0))
     };
     let current = json!({
-        "manufacturer": id_list(call, "manufacturer"), "price": {"min": bound("min-price"), "max": bound("max-price")},
+        "manufacturer": id_list(call, "manufacturer"),
+        "price": {"min": bound("min-price"), "max": bound("max-price")},
         "rating": null, "shipping-free": false, "properties": id_list(call, "properties"),
     });
     call.reply(json!({
-        "elements": elements, "aggregations": aggregations, "page": criteria.page, "limit": criteria.limit,
+        "elements": elements, "aggregations": aggregations, "page": criteria.page,
+        "limit": criteria.limit,
         "entity": "product", "total": if elements.is_empty() { 0 } else { found }, "states": [],
-        "sorting": sorting.map_or("score", |sorting| sorting.0), "currentFilters": merged(current, filters),
-        "availableSortings": SORTINGS.map(available_sorting), "streamId": null, "apiAlias": "product_listing",
+        "sorting": sorting.map_or("score", |sorting| sorting.0),
+        "currentFilters": merged(current, filters),
+        "availableSortings": SORTINGS.map(available_sorting), "streamId": null,
+        "apiAlias": "product_listing",
     }))
 }
 
@@ -159,7 +163,8 @@ fn aggregations(rows: &[Value]) -> Value {
 
 fn available_sorting((key, label, ..): (&str, &str, &str, &str)) -> Value {
     json!({
-        "translated": {"label": label}, "createdAt": CREATED_AT, "updatedAt": null, "key": key, "priority": 1,
+        "translated": {"label": label}, "createdAt": CREATED_AT, "updatedAt": null, "key": key,
+        "priority": 1,
         "label": label, "apiAlias": "product_sorting",
     })
 }

@@ -86,7 +86,10 @@ fn check_registration(call: &Call, state: &State, is_guest: bool) -> Result<()> 
     if settings.data_protection_required && !truthy(&form["acceptedDataProtection"]) {
         violations.extend(Error::blank(&json!({}), "acceptedDataProtection"));
     }
-    let names = json!({"firstName": form["firstName"], "lastName": form["lastName"], "salutationId": form["salutationId"]});
+    let names = json!({
+        "firstName": form["firstName"], "lastName": form["lastName"],
+        "salutationId": form["salutationId"],
+    });
     violations.extend(addresses::violations(
         &merged(form["billingAddress"].clone(), names),
         "/billingAddress",

@@ -81,8 +81,9 @@ pub fn shipping_id(method: &ShippingMethod) -> String {
 pub fn shipping(method: &ShippingMethod) -> Value {
     let delivery_time = reference::delivery_time();
     let fields = json!({
-        "active": true, "position": method.id, "deliveryTimeId": delivery_time["id"], "deliveryTime": delivery_time,
-        "prices": [], "taxType": "auto", "technicalName": format!("shipping_{}", method.name.to_lowercase()),
+        "active": true, "position": method.id, "deliveryTimeId": delivery_time["id"],
+        "deliveryTime": delivery_time, "prices": [], "taxType": "auto",
+        "technicalName": format!("shipping_{}", method.name.to_lowercase()),
     });
     let unset = "translations availabilityRule mediaId media tags tax";
     let texts = json!({"name": method.name, "description": null, "trackingUrl": null});
@@ -96,7 +97,8 @@ pub fn payment_id(method: &PaymentMethod) -> String {
 pub fn payment(visit: &Visit, method: &PaymentMethod) -> Value {
     let fields = json!({
         "position": 1, "active": true, "afterOrderEnabled": true,
-        "shortName": format!("{}_payment", method.key), "technicalName": format!("payment_{}", method.key),
+        "shortName": format!("{}_payment", method.key),
+        "technicalName": format!("payment_{}", method.key),
         "synchronous": !method.redirects, "asynchronous": method.redirects,
         "prepared": false, "refundable": false, "recurring": false,
     });

@@ -70,7 +70,10 @@ impl Order {
     ) -> Self {
         let (id, placed_at, currency) = (ids::random(), timestamp(time), visit.context.currency);
         let part = |alias, fields, unset| {
-            let common = json!({"versionId": LIVE_VERSION, "createdAt": placed_at, "orderId": id, "orderVersionId": LIVE_VERSION});
+            let common = json!({
+                "versionId": LIVE_VERSION, "createdAt": placed_at, "orderId": id,
+                "orderVersionId": LIVE_VERSION,
+            });
             entity(alias, &ids::random(), merged(common, fields), unset)
         };
         let price = calculation.price(visit);
@@ -85,34 +88,40 @@ impl Order {
         let delivery = json!({
             "shippingOrderAddressId": shipping["id"], "shippingOrderAddress": shipping,
             "shippingMethodId": methods::shipping_id(visit.context.shipping),
-            "shippingMethod": methods::shipping(visit.context.shipping), "shippingCosts": shipping_costs,
+            "shippingMethod": methods::shipping(visit.context.shipping),
+            "shippingCosts": shipping_costs,
             "shippingDateEarliest": earliest, "shippingDateLatest": latest, "trackingCodes": [],
             "stateMachineState": state("open", "Open"),
         });
         let transaction = json!({
             "paymentMethodId": methods::payment_id(visit.context.payment),
             "paymentMethod": methods::payment(visit, visit.context.payment),
-            "amount": cart_view::payment_amount(&price), "stateMachineState": state("open", "Open"), "validationData": [],
+            "amount": cart_view::payment_amount(&price), "stateMachineState": state("open", "Open"),
+            "validationData": [],
         });
         let items = cart_view::line_items(visit, calculation).into_iter().zip(1..);
         let items = items.map(|(item, position)| {
             part("order_line_item", line_item(&item, position), "parentId children")
         });
         let amounts = json!({
-            "amountTotal": price["totalPrice"], "amountNet": price["netPrice"], "positionPrice": price["positionPrice"],
+            "amountTotal": price["totalPrice"], "amountNet": price["netPrice"],
+            "positionPrice": price["positionPrice"],
             "taxStatus": price["taxStatus"], "price": price,
             "shippingTotal": shipping_costs["totalPrice"], "shippingCosts": shipping_costs,
-            "currencyId": reference::currency_id(currency), "currencyFactor": number(currency.factor),
+            "currencyId": reference::currency_id(currency),
+            "currencyFactor": number(currency.factor),
             "currency": reference::currency(currency),
         });
         let fields = json!({
             "versionId": LIVE_VERSION, "createdAt": placed_at, "orderDateTime": placed_at,
             "orderDate": placed_at.split_once('T').map(|(day, _)| format!("{day}T00:00:00.000+00:00")),
             "orderNumber": (FIRST_ORDER_NUMBER + index).to_string(), "deepLinkCode": ids::token(),
-            "salesChannelId": context::channel_id(visit), "languageId": reference::language_id(visit.language),
+            "salesChannelId": context::channel_id(visit),
+            "languageId": reference::language_id(visit.language),
             "orderCustomer": order_customer(account),
             "billingAddressId": billing["id"], "billingAddress": billing, "addresses": addresses,
-            "lineItems": Value::from_iter(items), "deliveries": [part("order_delivery", delivery, "positions")],
+            "lineItems": Value::from_iter(items),
+            "deliveries": [part("order_delivery", delivery, "positions")],
             "transactions": [part("order_transaction", transaction, "captures")],
             "stateMachineState": state("open", "Open"), "documents": [],
         });
@@ -151,9 +160,11 @@ fn order_customer(account: &Account) -> Value {
 fn line_item(item: &Value, position: u32) -> Value {
     let copied = "referencedId quantity label description good removable stackable priceDefinition payload type cover states";
     let own = json!({
-        "identifier": item["id"], "productId": (item["type"] == "product").then_some(&item["referencedId"]),
-        "promotionId": item["payload"]["promotionId"], "coverId": item["cover"]["id"], "position": position,
-        "unitPrice": item["price"]["unitPrice"], "totalPrice": item["price"]["totalPrice"], "downloads": [],
+        "identifier": item["id"],
+        "productId": (item["type"] == "product").then_some(&item["referencedId"]),
+        "promotionId": item["payload"]["promotionId"], "coverId": item["cover"]["id"],
+        "position": position, "unitPrice": item["price"]["unitPrice"],
+        "totalPrice": item["price"]["totalPrice"], "downloads": [],
     });
     merged(copied.split(' ').map(|field| (field, item[field].clone())).collect(), own)
 }

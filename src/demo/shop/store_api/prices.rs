@@ -59,9 +59,10 @@ impl Price {
 
     pub fn calculated(&self) -> Value {
         json!({
-            "unitPrice": self.decimal(self.total() / i64::from(self.quantity.max(1))), "quantity": self.quantity,
-            "totalPrice": self.decimal(self.total()), "calculatedTaxes": self.taxes(), "taxRules": self.tax_rules(),
-            "referencePrice": null, "listPrice": null, "regulationPrice": null, "apiAlias": "calculated_price",
+            "unitPrice": self.decimal(self.total() / i64::from(self.quantity.max(1))),
+            "quantity": self.quantity, "totalPrice": self.decimal(self.total()),
+            "calculatedTaxes": self.taxes(), "taxRules": self.tax_rules(), "referencePrice": null,
+            "listPrice": null, "regulationPrice": null, "apiAlias": "calculated_price",
         })
     }
 
@@ -71,14 +72,18 @@ impl Price {
         json!({
             "netPrice": self.decimal(total - self.tax()), "totalPrice": self.decimal(total),
             "calculatedTaxes": self.taxes(), "taxRules": self.tax_rules(),
-            "positionPrice": self.decimal(positions.total()), "taxStatus": tax_status, "rawTotal": self.decimal(total),
+            "positionPrice": self.decimal(positions.total()), "taxStatus": tax_status,
+            "rawTotal": self.decimal(total),
             "apiAlias": "cart_price",
         })
     }
 
     fn taxes(&self) -> Value {
         let taxes = self.shares.iter().rev().map(|(rate, &(amount, tax))| {
-            json!({"tax": self.decimal(tax), "taxRate": rate, "price": self.decimal(amount), "apiAlias": "cart_tax_calculated"})
+            json!({
+                "tax": self.decimal(tax), "taxRate": rate, "price": self.decimal(amount),
+                "apiAlias": "cart_tax_calculated",
+            })
         });
         taxes.collect()
     }

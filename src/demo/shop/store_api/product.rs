@@ -42,7 +42,8 @@ pub fn parent(visit: &Visit, product: &Product) -> Option<Value> {
     let (id, first) = (parent_id(product)?, product.articles().next()?);
     let children: Value = product.articles().map(|child| article(visit, child)).collect();
     let fields = json!({
-        "id": id, "productNumber": product.sku, "childCount": product.variants.len(), "children": children,
+        "id": id, "productNumber": product.sku, "childCount": product.variants.len(),
+        "children": children,
         "stock": 0, "availableStock": 0, "available": true,
     });
     Some(merged(plain(visit, first), fields))
@@ -54,7 +55,9 @@ pub fn article(visit: &Visit, article: Article) -> Value {
     let Some(parent) = parent_id(article.product) else { return row };
     let siblings =
         article.product.articles().map(|sibling| json!({"id": product_id(&sibling.variant.sku)}));
-    row[HIDDEN]["parent"] = json!({"id": parent, "productNumber": article.product.sku, "children": Value::from_iter(siblings)});
+    row[HIDDEN]["parent"] = json!({
+        "id": parent, "productNumber": article.product.sku, "children": Value::from_iter(siblings),
+    });
     let options: Value =
         article.variant.options.iter().map(|(key, value)| option(visit, key, value)).collect();
     let fields = json!({
@@ -82,21 +85,25 @@ fn plain(visit: &Visit, article: Article) -> Value {
     let cover = cover(visit, product);
     let fields = json!({
         HIDDEN: {"price": base_price["unitPrice"], "cheapestPrice": price(variant.unit_price(u32::MAX), 1)["unitPrice"]},
-        "versionId": LIVE_VERSION, "productNumber": variant.sku, "childCount": 0, "active": true, "sales": product.sold,
+        "versionId": LIVE_VERSION, "productNumber": variant.sku, "childCount": 0, "active": true,
+        "sales": product.sold,
         "displayGroup": ids::stable("display-group", &product.sku),
         "stock": variant.stock, "availableStock": variant.stock, "available": article.available(),
         "isCloseout": !product.backorder, "purchaseSteps": 1, "minPurchase": product.min_purchase,
         "maxPurchase": product.max_purchase, "calculatedMaxPurchase": max_purchase(article),
-        "shippingFree": false, "markAsTopseller": false, "isNew": false, "states": ["is-physical"], "customFields": {},
+        "shippingFree": false, "markAsTopseller": false, "isNew": false, "states": ["is-physical"],
+        "customFields": {},
     });
     let related = json!({
-        "taxId": tax["id"], "tax": tax, "deliveryTimeId": delivery_time["id"], "deliveryTime": delivery_time,
+        "taxId": tax["id"], "tax": tax, "deliveryTimeId": delivery_time["id"],
+        "deliveryTime": delivery_time,
         "manufacturerId": manufacturer["id"], "manufacturer": manufacturer,
         "coverId": cover["id"], "cover": cover, "media": [cover],
         "categoryIds": [categories::category_id(product.category)], "categories": [trail.last()],
         "categoryTree": category_ids(visit, product), "categoriesRo": trail,
         "options": [], "properties": [], "children": [], "seoUrls": [],
-        "calculatedPrice": base_price, "calculatedPrices": Value::from_iter(tiers(article).map(|(cents, n)| price(cents, n))),
+        "calculatedPrice": base_price,
+        "calculatedPrices": Value::from_iter(tiers(article).map(|(cents, n)| price(cents, n))),
         "calculatedCheapestPrice": cheapest_price(visit, product),
     });
     let unset = "parentId parent optionIds propertyIds ean manufacturerNumber unitId unit restockTime purchaseUnit \
@@ -106,7 +113,8 @@ fn plain(visit: &Visit, article: Article) -> Value {
     let texts = json!({
         "name": product.name.get(visit.language),
         "description": format!("<p>{}</p>", product.description.get(visit.language).replace('\'', "&#039;")),
-        "metaTitle": null, "metaDescription": null, "keywords": null, "packUnit": null, "packUnitPlural": null,
+        "metaTitle": null, "metaDescription": null, "keywords": null, "packUnit": null,
+        "packUnitPlural": null,
     });
     translate(entity("product", &id, merged(fields, related), unset), texts)
 }

@@ -48,8 +48,9 @@ pub fn currency_id(currency: &Currency) -> String {
 
 pub fn currency(currency: &Currency) -> Value {
     let fields = json!({
-        "isoCode": currency.code, "factor": number(currency.factor), "symbol": currency.symbol, "position": 1,
-        "isSystemDefault": currency == EURO, "itemRounding": rounding(currency), "totalRounding": rounding(currency),
+        "isoCode": currency.code, "factor": number(currency.factor), "symbol": currency.symbol,
+        "position": 1, "isSystemDefault": currency == EURO, "itemRounding": rounding(currency),
+        "totalRounding": rounding(currency),
         "taxFreeFrom": 0,
     });
     let texts = json!({"shortName": currency.code, "name": currency.name});
@@ -69,7 +70,10 @@ pub fn language_id(language: Language) -> String {
 
 fn language(language: Language) -> Value {
     let id = ids::stable("locale", language.code());
-    let texts = json!({"name": language.pick("English", "German"), "territory": language.pick("United Kingdom", "Germany")});
+    let texts = json!({
+        "name": language.pick("English", "German"),
+        "territory": language.pick("United Kingdom", "Germany"),
+    });
     let locale = translate(
         entity("locale", &id, json!({"code": language.pick("en-GB", "de-DE")}), ""),
         texts,
@@ -98,8 +102,9 @@ pub fn country(country: &Country) -> Value {
         "iso": country.iso2, "iso3": country.iso3, "position": 1, "active": true,
         "shippingAvailable": COUNTRIES.contains(&country), "isEu": COUNTRIES.contains(&country),
         "displayStateInRegistration": false, "forceStateInRegistration": false, "states": [],
-        "checkVatIdPattern": false, "vatIdRequired": false, "customerTax": tax_free, "companyTax": tax_free,
-        "postalCodeRequired": true, "checkPostalCodePattern": false, "checkAdvancedPostalCodePattern": false,
+        "checkVatIdPattern": false, "vatIdRequired": false, "customerTax": tax_free,
+        "companyTax": tax_free, "postalCodeRequired": true, "checkPostalCodePattern": false,
+        "checkAdvancedPostalCodePattern": false,
         "defaultPostalCodePattern": country.postcode_pattern,
     });
     let format = json!([
@@ -125,7 +130,9 @@ pub fn find_salutation(id: &Value) -> Option<Value> {
 }
 
 fn salutation((key, name): (&str, &str)) -> Value {
-    let texts = json!({"displayName": name, "letterName": if key == NOT_SPECIFIED { "Hello" } else { name }});
+    let texts = json!({
+        "displayName": name, "letterName": if key == NOT_SPECIFIED { "Hello" } else { name },
+    });
     translate(entity("salutation", &salutation_id(key), json!({"salutationKey": key}), ""), texts)
 }
 

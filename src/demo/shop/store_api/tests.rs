@@ -16,7 +16,10 @@ fn token(answer: &Answer) -> String {
 }
 
 fn item(sku: &str, quantity: i32) -> Value {
-    json!({"id": product_id(sku), "referencedId": product_id(sku), "type": "product", "quantity": quantity})
+    json!({
+        "id": product_id(sku), "referencedId": product_id(sku), "type": "product",
+        "quantity": quantity,
+    })
 }
 
 async fn add(shop: &SampleShop, token: &str, items: &[Value]) -> Answer {
@@ -41,7 +44,8 @@ async fn country(shop: &SampleShop, iso: &str) -> Value {
 
 async fn guest(shop: &SampleShop, zipcode: &str) -> Value {
     let address = json!({
-        "firstName": "Cleo", "lastName": "Dorn", "street": "Ring 1", "zipcode": zipcode, "city": "Berlin",
+        "firstName": "Cleo", "lastName": "Dorn", "street": "Ring 1", "zipcode": zipcode,
+        "city": "Berlin",
         "countryId": country(shop, "DE").await,
     });
     json!({
@@ -265,7 +269,10 @@ async fn a_family_is_found_by_any_id_and_trimmed_by_api_alias() {
         call(&shop, "t", &line, json!({"includes": {"product": fields}})).await.body["product"]
             .take()
     };
-    let variant = json!({"translated": {"name": "Alpine Tent"}, "name": null, "id": product_id("101_1"), "apiAlias": "product"});
+    let variant = json!({
+        "translated": {"name": "Alpine Tent"}, "name": null, "id": product_id("101_1"),
+        "apiAlias": "product",
+    });
     assert_eq!(detail(json!(["id", "translated", "name"])).await, variant);
     assert_eq!(detail(json!(["translated.name"])).await["translated"], json!([]));
     let unknown = call(&shop, "t", "POST product", json!({"associations": {"nope": {}}})).await;
@@ -325,7 +332,10 @@ async fn the_hash_guards_the_price_but_not_the_buyer() {
     .await;
     assert_eq!(each(&own.body["orders"]["elements"], "/lineItems"), json!([null]));
     for (zipcode, status) in [("80331", 200), ("10115", 403)] {
-        let link = json!({"filter": filter("deepLinkCode", &placed["deepLinkCode"]), "email": "cleo@example.com", "zipcode": zipcode});
+        let link = json!({
+            "filter": filter("deepLinkCode", &placed["deepLinkCode"]), "email": "cleo@example.com",
+            "zipcode": zipcode,
+        });
         assert_eq!(call(&shop, "anyone", "POST order", link).await.status, status);
     }
 }
