@@ -16,11 +16,7 @@ impl Fingerprint {
             context.update(&(part.len() as u32).to_be_bytes());
             context.update(part);
         }
-        Self(
-            context.finish().as_ref()[..16]
-                .iter()
-                .fold(0, |number, &byte| number << 8 | u128::from(byte)),
-        )
+        Self(context.finish().as_ref()[..16].iter().fold(0, |number, &byte| number << 8 | u128::from(byte)))
     }
 }
 

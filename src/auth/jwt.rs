@@ -94,9 +94,7 @@ impl TokenVerifier {
         let verified = Cache::builder()
             .max_capacity(CACHE_BYTES)
             .eviction_policy(EvictionPolicy::lru())
-            .weigher(|_, entry: &Arc<Verified>| {
-                u32::try_from(2 * entry.token.len() + ENTRY_BYTES).unwrap_or(u32::MAX)
-            })
+            .weigher(|_, entry: &Arc<Verified>| u32::try_from(2 * entry.token.len() + ENTRY_BYTES).unwrap_or(u32::MAX))
             .build();
         Ok(Self { key, validation, verified })
     }
@@ -130,9 +128,7 @@ impl TokenVerifier {
         let decoded = jsonwebtoken::decode::<Claims>(token, &self.key, &self.validation);
         let Claims { exp, nbf, sub, scopes } = decoded
             .map_err(|error| match error.kind() {
-                ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm => {
-                    TokenError::BadSignature
-                }
+                ErrorKind::InvalidSignature | ErrorKind::InvalidAlgorithm => TokenError::BadSignature,
                 _ => TokenError::Malformed,
             })?
             .claims;

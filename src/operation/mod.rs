@@ -46,12 +46,7 @@ pub struct Operation {
 
 impl Operation {
     /// An operation that is not exposed and has no inputs.
-    pub fn new(
-        name: impl Into<String>,
-        method: Method,
-        path: impl Into<String>,
-        origin: Location,
-    ) -> Self {
+    pub fn new(name: impl Into<String>, method: Method, path: impl Into<String>, origin: Location) -> Self {
         Self {
             name: name.into(),
             operation_id: None,
@@ -97,14 +92,7 @@ impl Parameter {
     /// A parameter with OpenAPI's defaults for its place.
     pub fn new(name: impl Into<String>, place: Place, schema: Value) -> Self {
         let serialization = Serialization::default_in(place);
-        Self {
-            name: name.into(),
-            place,
-            required: place == Place::Path,
-            schema,
-            serialization,
-            argument: None,
-        }
+        Self { name: name.into(), place, required: place == Place::Path, schema, serialization, argument: None }
     }
 }
 
@@ -196,28 +184,14 @@ pub struct Annotations {
 }
 
 impl Annotations {
-    pub const READ: Self = Self {
-        title: None,
-        read_only: true,
-        destructive: false,
-        idempotent: true,
-        open_world: false,
-    };
+    pub const READ: Self =
+        Self { title: None, read_only: true, destructive: false, idempotent: true, open_world: false };
     /// A write of which nothing more is known.
-    pub const WRITE: Self = Self {
-        title: None,
-        read_only: false,
-        destructive: true,
-        idempotent: false,
-        open_world: false,
-    };
+    pub const WRITE: Self =
+        Self { title: None, read_only: false, destructive: true, idempotent: false, open_world: false };
 
     pub fn for_method(method: &Method) -> Self {
-        if method.is_safe() {
-            Self::READ
-        } else {
-            Self { idempotent: method.is_idempotent(), ..Self::WRITE }
-        }
+        if method.is_safe() { Self::READ } else { Self { idempotent: method.is_idempotent(), ..Self::WRITE } }
     }
 
     pub fn apply(&mut self, given: &AnnotationOverrides) {

@@ -52,18 +52,13 @@ impl Expression {
         let mut headers = Vec::new();
         self.collect_headers(&mut headers);
         (0..1_u32 << headers.len()).all(|sent| {
-            let has_header = |name: &str| {
-                headers.iter().position(|header| *header == name).map(|bit| sent >> bit & 1 == 1)
-            };
+            let has_header =
+                |name: &str| headers.iter().position(|header| *header == name).map(|bit| sent >> bit & 1 == 1);
             self.decide(&|_| false, &has_header) == Some(false)
         })
     }
 
-    fn decide(
-        &self,
-        has_role: &impl Fn(&str) -> bool,
-        has_header: &impl Fn(&str) -> Option<bool>,
-    ) -> Option<bool> {
+    fn decide(&self, has_role: &impl Fn(&str) -> bool, has_header: &impl Fn(&str) -> Option<bool>) -> Option<bool> {
         let (operands, decisive) = match self {
             Self::Unknown => return None,
             Self::Constant(value) => return Some(*value),
@@ -86,9 +81,7 @@ impl Expression {
 
     fn collect_headers<'a>(&'a self, headers: &mut Vec<&'a str>) {
         match self {
-            Self::Header(name)
-                if headers.len() < MAX_TRIED_HEADERS && !headers.contains(&name.as_str()) =>
-            {
+            Self::Header(name) if headers.len() < MAX_TRIED_HEADERS && !headers.contains(&name.as_str()) => {
                 headers.push(name);
             }
             Self::Not(inner) => inner.collect_headers(headers),
@@ -199,20 +192,14 @@ fn negated(tokens: &[Token]) -> Expression {
 fn operand(tokens: &[Token]) -> Expression {
     match tokens {
         [Token::Brackets(inner)] => either(inner),
-        [Token::Word(word)] if word == "true" || word == "false" => {
-            Expression::Constant(word == "true")
-        }
-        [Token::Word(function), Token::Brackets(arguments)] => {
-            match (function.as_str(), arguments.as_slice()) {
-                ("is_granted", [Token::Text(right)] | [Token::Text(right), Token::Comma, ..]) => {
-                    granted(right)
-                }
-                ("request.headers.has", [Token::Text(name)]) => {
-                    Expression::Header(name.to_ascii_lowercase().replace('_', "-"))
-                }
-                _ => Expression::Unknown,
+        [Token::Word(word)] if word == "true" || word == "false" => Expression::Constant(word == "true"),
+        [Token::Word(function), Token::Brackets(arguments)] => match (function.as_str(), arguments.as_slice()) {
+            ("is_granted", [Token::Text(right)] | [Token::Text(right), Token::Comma, ..]) => granted(right),
+            ("request.headers.has", [Token::Text(name)]) => {
+                Expression::Header(name.to_ascii_lowercase().replace('_', "-"))
             }
-        }
+            _ => Expression::Unknown,
+        },
         _ => Expression::Unknown,
     }
 }

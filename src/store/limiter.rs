@@ -38,8 +38,7 @@ impl Limiter {
         let counters = || counters.iter().filter(|(_, rates)| !rates.is_empty());
 
         // All shards are held at once, and taken in ascending order so that two charges cannot deadlock.
-        let mut wanted =
-            counters().fold(0_u32, |wanted, (key, _)| wanted | 1 << self.shard_of(*key));
+        let mut wanted = counters().fold(0_u32, |wanted, (key, _)| wanted | 1 << self.shard_of(*key));
         let mut held: [Option<MutexGuard<'_, Shard>>; SHARDS] = [const { None }; SHARDS];
         while wanted != 0 {
             let shard = wanted.trailing_zeros() as usize;
@@ -49,8 +48,7 @@ impl Limiter {
 
         let mut wait = 0;
         for (key, rates) in counters() {
-            let mut counter =
-                held[self.shard_of(*key)].as_mut().and_then(|shard| shard.get_mut(key));
+            let mut counter = held[self.shard_of(*key)].as_mut().and_then(|shard| shard.get_mut(key));
             for rate in *rates {
                 wait = wait.max(match &mut counter {
                     _ if rate.calls == 0 => millis(rate.per),
@@ -104,16 +102,12 @@ impl Counter {
     /// A length that a reload brought starts with what the most similar window has seen.
     fn window(&mut self, rate: &Rate) -> &mut Window {
         let length = millis(rate.per);
-        let position =
-            self.0.iter().position(|window| window.length == length).unwrap_or_else(|| {
-                let window = Window::new(
-                    length,
-                    self.0.iter().min_by_key(|window| window.length.abs_diff(length)),
-                );
-                self.0.reserve_exact(1);
-                self.0.push(window);
-                self.0.len() - 1
-            });
+        let position = self.0.iter().position(|window| window.length == length).unwrap_or_else(|| {
+            let window = Window::new(length, self.0.iter().min_by_key(|window| window.length.abs_diff(length)));
+            self.0.reserve_exact(1);
+            self.0.push(window);
+            self.0.len() - 1
+        });
         &mut self.0[position]
     }
 
@@ -131,8 +125,7 @@ impl Counter {
 
     /// What forgetting it would give away: whether it is at a limit, then how many calls it holds.
     fn weight(&self, now: u64) -> (bool, u64) {
-        let weights =
-            self.0.iter().map(|window| (window.wait(window.limit, now) > 0, window.calls(now)));
+        let weights = self.0.iter().map(|window| (window.wait(window.limit, now) > 0, window.calls(now)));
         weights.max().unwrap_or_default()
     }
 }

@@ -69,13 +69,9 @@ pub struct Rate {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum StoreError {
     /// A change that fails with this may still have been made.
-    #[error(
-        "The gateway cannot reach its shared state in Redis. It reconnects by itself; try again shortly."
-    )]
+    #[error("The gateway cannot reach its shared state in Redis. It reconnects by itself; try again shortly.")]
     Unavailable,
-    #[error(
-        "The gateway holds as many records of this kind as it may. Try again later, or have its limit raised."
-    )]
+    #[error("The gateway holds as many records of this kind as it may. Try again later, or have its limit raised.")]
     Full,
 }
 
@@ -106,13 +102,7 @@ enum Backend {
 
 impl Store {
     pub fn in_memory(capacity: Capacity) -> Self {
-        Self::new(
-            capacity,
-            Backend::Memory {
-                records: Box::new(Records::new(capacity)),
-                topics: Topics::default(),
-            },
-        )
+        Self::new(capacity, Backend::Memory { records: Box::new(Records::new(capacity)), topics: Topics::default() })
     }
 
     /// Needs no runtime: the first use connects.
@@ -121,11 +111,7 @@ impl Store {
     }
 
     fn new(capacity: Capacity, backend: Backend) -> Self {
-        Self(Arc::new(Parts {
-            limiter: Limiter::new(capacity.limiter_keys),
-            locks: Locks::default(),
-            backend,
-        }))
+        Self(Arc::new(Parts { limiter: Limiter::new(capacity.limiter_keys), locks: Locks::default(), backend }))
     }
 
     fn redis(&self) -> Option<&Arc<Redis>> {
@@ -161,13 +147,7 @@ impl Store {
         Ok(self.apply(space, key, Action::Get { extend: Some(ttl) }).await?.value)
     }
 
-    pub async fn put(
-        &self,
-        space: Space,
-        key: Fingerprint,
-        value: Bytes,
-        ttl: Duration,
-    ) -> Result<(), StoreError> {
+    pub async fn put(&self, space: Space, key: Fingerprint, value: Bytes, ttl: Duration) -> Result<(), StoreError> {
         self.apply(space, key, Action::Put { value: &value, ttl }).await.map(drop)
     }
 
@@ -180,10 +160,7 @@ impl Store {
         new: Option<Bytes>,
         ttl: Duration,
     ) -> Result<bool, StoreError> {
-        Ok(!self
-            .apply(space, key, Action::Swap { expected, new: new.as_deref(), ttl })
-            .await?
-            .differed)
+        Ok(!self.apply(space, key, Action::Swap { expected, new: new.as_deref(), ttl }).await?.differed)
     }
 
     /// Reads and deletes at once, so only one caller gets the record.
@@ -191,12 +168,7 @@ impl Store {
         Ok(self.apply(space, key, Action::Take).await?.value)
     }
 
-    async fn apply(
-        &self,
-        space: Space,
-        key: Fingerprint,
-        action: Action<'_>,
-    ) -> Result<Outcome, StoreError> {
+    async fn apply(&self, space: Space, key: Fingerprint, action: Action<'_>) -> Result<Outcome, StoreError> {
         match &self.0.backend {
             Backend::Memory { records, .. } => records.apply(space, key, action),
             Backend::Redis(redis) => Box::pin(redis.apply(space, key, action)).await,
@@ -230,9 +202,7 @@ impl Store {
     pub async fn lock(&self, name: Fingerprint, lease: Duration) -> Result<Lock, StoreError> {
         let turn = self.0.locks.turn(name);
         Ok(match self.redis() {
-            Some(redis) => {
-                Lock { _turn: None, _lease: Some(Box::pin(redis.lease(name, lease, turn)).await?) }
-            }
+            Some(redis) => Lock { _turn: None, _lease: Some(Box::pin(redis.lease(name, lease, turn)).await?) },
             None => Lock { _turn: Some(turn.await), _lease: None },
         })
     }

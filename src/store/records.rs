@@ -31,20 +31,11 @@ pub(super) struct Records([Mutex<Table>; Space::ALL.len()]);
 
 impl Records {
     pub fn new(capacity: Capacity) -> Self {
-        let table = |space: Space| Table {
-            cap: space.cap(capacity),
-            evicts: space.evicts(),
-            ..Table::default()
-        };
+        let table = |space: Space| Table { cap: space.cap(capacity), evicts: space.evicts(), ..Table::default() };
         Self(Space::ALL.map(table).map(Mutex::new))
     }
 
-    pub fn apply(
-        &self,
-        space: Space,
-        key: Fingerprint,
-        action: Action<'_>,
-    ) -> Result<Outcome, StoreError> {
+    pub fn apply(&self, space: Space, key: Fingerprint, action: Action<'_>) -> Result<Outcome, StoreError> {
         let now = Instant::now();
         let after = |ttl: Duration| now + ttl.min(LONGEST);
         let mut table = self.live(space, now);
@@ -57,9 +48,7 @@ impl Records {
                 }
             }
             Action::Take => outcome.value = table.remove(key).map(|record| record.value),
-            Action::Swap { expected, .. }
-                if table.records.get(&key).map(|record| &*record.value) != expected =>
-            {
+            Action::Swap { expected, .. } if table.records.get(&key).map(|record| &*record.value) != expected => {
                 outcome.differed = true;
             }
             Action::Swap { new: None, .. } => drop(table.remove(key)),
@@ -123,8 +112,7 @@ impl Table {
 
     fn make_room(&mut self) -> Result<(), StoreError> {
         if self.records.len() >= self.cap {
-            let oldest =
-                self.by_use.values().next().filter(|_| self.evicts).ok_or(StoreError::Full)?;
+            let oldest = self.by_use.values().next().filter(|_| self.evicts).ok_or(StoreError::Full)?;
             self.remove(*oldest);
         }
         Ok(())

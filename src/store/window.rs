@@ -29,8 +29,7 @@ impl Window {
     pub fn record(&mut self, now: u64, calls: u32) {
         let now = now.max(self.last_call);
         if now != self.last_call {
-            let passed =
-                (now / self.width() - self.last_call / self.width()).min(SLOTS as u64) as usize;
+            let passed = (now / self.width() - self.last_call / self.width()).min(SLOTS as u64) as usize;
             if passed > 0 {
                 self.calls.copy_within(..SLOTS - passed, passed);
                 self.calls[..passed].fill(0);
@@ -54,10 +53,7 @@ impl Window {
     }
 
     pub fn calls(&self, now: u64) -> u64 {
-        self.slices()
-            .filter(|(end, _)| end + self.length > now)
-            .map(|(_, calls)| u64::from(calls))
-            .sum()
+        self.slices().filter(|(end, _)| end + self.length > now).map(|(_, calls)| u64::from(calls)).sum()
     }
 
     pub fn is_over(&self, now: u64) -> bool {
@@ -73,10 +69,6 @@ impl Window {
         let width = self.width();
         let next_slice = self.last_call / width + 1;
         let end = move |age: usize| ((next_slice - age as u64) * width - 1).min(self.last_call);
-        self.calls
-            .iter()
-            .enumerate()
-            .filter(|(_, calls)| **calls > 0)
-            .map(move |(age, &calls)| (end(age), calls))
+        self.calls.iter().enumerate().filter(|(_, calls)| **calls > 0).map(move |(age, &calls)| (end(age), calls))
     }
 }

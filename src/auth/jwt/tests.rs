@@ -75,8 +75,7 @@ fn refuses_what_the_shop_did_not_sign() {
     let altered = format!("{}.{}", unsigned("RS256", &claims), genuine.rsplit('.').next().unwrap());
     let foreign = signed(&KeyPair::generate(KeySize::Rsa2048).unwrap(), &claims);
     let message = unsigned("HS256", &claims);
-    let tag =
-        hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, public_pem().as_bytes()), message.as_bytes());
+    let tag = hmac::sign(&hmac::Key::new(hmac::HMAC_SHA256, public_pem().as_bytes()), message.as_bytes());
     for token in [altered, foreign, format!("{message}.{}", BASE64_URL_SAFE_NO_PAD.encode(tag))] {
         assert_eq!(verifier.verify_at(&token, 1.0), Err(TokenError::BadSignature));
     }

@@ -23,8 +23,7 @@ pub(super) enum Field {
 }
 
 impl Field {
-    const ALL: [Self; 6] =
-        [Self::Name, Self::Title, Self::Toolset, Self::Path, Self::Description, Self::Parameters];
+    const ALL: [Self; 6] = [Self::Name, Self::Title, Self::Toolset, Self::Path, Self::Description, Self::Parameters];
 
     fn weight(self) -> f32 {
         match self {
@@ -99,15 +98,13 @@ pub(super) fn terms(entry: &Entry, vocabulary: &Vocabulary) -> BTreeMap<Term, Pr
         let mut note = |term, weight: f32, naming: f32| {
             let presence = terms.entry(term).or_default();
             if !field.is_in(presence.fields) {
-                presence.weight =
-                    presence.weight.max(weight) + REPEATED * presence.weight.min(weight);
+                presence.weight = presence.weight.max(weight) + REPEATED * presence.weight.min(weight);
                 presence.naming = presence.naming.max(naming);
                 presence.fields |= field.bit();
             }
         };
         for expression in expressions {
-            let meanings =
-                expression.senses.iter().filter(|sense| !sense.is_hint).map(|sense| sense.concept);
+            let meanings = expression.senses.iter().filter(|sense| !sense.is_hint).map(|sense| sense.concept);
             let has_meaning = meanings.clone().next().is_some();
             // A read that is sent as a POST adds nothing.
             for concept in meanings.filter(|concept| !(entry.read_only && concept.is_write())) {

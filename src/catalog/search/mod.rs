@@ -76,8 +76,7 @@ struct Posting {
 impl Index {
     pub fn new<'a>(entries: impl IntoIterator<Item = Entry<'a>>, vocabulary: Vocabulary) -> Self {
         let entries: Vec<_> = entries.into_iter().collect();
-        let documents: Vec<_> =
-            entries.iter().map(|entry| document::terms(entry, &vocabulary)).collect();
+        let documents: Vec<_> = entries.iter().map(|entry| document::terms(entry, &vocabulary)).collect();
         let mut frequencies = HashMap::<&Term, f32>::new();
         for (term, presence) in documents.iter().flatten() {
             *frequencies.entry(term).or_default() += presence.weight.min(1.0);
@@ -104,15 +103,10 @@ impl Index {
 
         let about_tools = vocabulary.concept("tool");
         let tools = entries.iter().zip(&documents).map(|(entry, document)| {
-            let first_twin =
-                entry.name.strip_suffix("Get").or_else(|| entry.name.strip_suffix("Post"));
-            let namesakes =
-                first_twin.and_then(|name| names.get(&spelling(name))).into_iter().flatten();
-            let is_named_for = |concept| {
-                document
-                    .get(&Term::Concept(concept))
-                    .is_some_and(|found| Field::Name.is_in(found.fields))
-            };
+            let first_twin = entry.name.strip_suffix("Get").or_else(|| entry.name.strip_suffix("Post"));
+            let namesakes = first_twin.and_then(|name| names.get(&spelling(name))).into_iter().flatten();
+            let is_named_for =
+                |concept| document.get(&Term::Concept(concept)).is_some_and(|found| Field::Name.is_in(found.fields));
             Tool {
                 name: entry.name.to_owned(),
                 read_only: entry.read_only,

@@ -32,20 +32,13 @@ impl Query {
         for mut expression in vocabulary.read(&words) {
             if let Some((word, stem)) = expression.word {
                 if words::is_past(word)
-                    && expression
-                        .senses
-                        .iter()
-                        .any(|sense| sense.concept.is_write() && !sense.is_hint)
+                    && expression.senses.iter().any(|sense| sense.concept.is_write() && !sense.is_hint)
                 {
                     continue;
                 }
                 let term = Term::Stem(stem);
                 if expression.senses.is_empty() && !is_indexed(&term) {
-                    let meant = vocabulary
-                        .misspelled(word)
-                        .into_iter()
-                        .flatten()
-                        .filter(|sense| !sense.is_hint);
+                    let meant = vocabulary.misspelled(word).into_iter().flatten().filter(|sense| !sense.is_hint);
                     expression.senses.extend(meant.map(|&sense| Sense { is_hint: true, ..sense }));
                     names_ware |= expression.senses.is_empty();
                 }
@@ -62,11 +55,7 @@ impl Query {
 
     /// "What did I put in?" wants to read, whatever its verbs.
     fn weigh_question(&mut self, vocabulary: &Vocabulary) {
-        if vocabulary
-            .concept("question")
-            .and_then(|concept| self.0.remove(&Term::Concept(concept)))
-            .is_none()
-        {
+        if vocabulary.concept("question").and_then(|concept| self.0.remove(&Term::Concept(concept))).is_none() {
             return;
         }
         for (term, weight) in &mut self.0 {
@@ -79,9 +68,7 @@ impl Query {
 
     fn guess_topic(&mut self, names_ware: bool, vocabulary: &Vocabulary) {
         let wares = ["product", "detail", "item"].map(|name| vocabulary.concept(name));
-        let has_topic = self
-            .concepts()
-            .any(|(concept, _)| !concept.is_action() && !wares.contains(&Some(concept)));
+        let has_topic = self.concepts().any(|(concept, _)| !concept.is_action() && !wares.contains(&Some(concept)));
         let guesses: &[&[_]] = match (has_topic, self.wants_to_write(), names_ware) {
             (false, Some(true), _) => &[&WHEN_WRITING],
             (false, Some(false), true) => &[&WHEN_WARE],

@@ -53,12 +53,9 @@ impl Index {
             for taken in &hits {
                 tallies[taken.position].score = 0.0;
             }
-            let mut ranking: Vec<_> =
-                (0..tallies.len()).filter(|&position| tallies[position].score > 0.0).collect();
+            let mut ranking: Vec<_> = (0..tallies.len()).filter(|&position| tallies[position].score > 0.0).collect();
             let wanted = if round < VARIED_HITS { 1 } else { limit };
-            let order = |a: &usize, b: &usize| {
-                tallies[*b].score.total_cmp(&tallies[*a].score).then(a.cmp(b))
-            };
+            let order = |a: &usize, b: &usize| tallies[*b].score.total_cmp(&tallies[*a].score).then(a.cmp(b));
             if wanted < ranking.len() {
                 ranking.select_nth_unstable_by(wanted, order);
                 ranking.truncate(wanted);
@@ -76,18 +73,15 @@ impl Index {
 
     /// How much of its score each tool keeps, whatever terms it has. Of two allowed twins, one is enough.
     fn factors(&self, query: &Query, allowed: impl Fn(usize) -> bool) -> Vec<f32> {
-        let wants_tools =
-            self.vocabulary.concept("tool").is_some_and(|concept| query.weight(concept) > 0.0);
+        let wants_tools = self.vocabulary.concept("tool").is_some_and(|concept| query.weight(concept) > 0.0);
         let wants_to_write = query.wants_to_write();
-        let wants_to_discard =
-            Concept::DISCARDING.into_iter().any(|action| query.weight(action) > 0.0);
+        let wants_to_discard = Concept::DISCARDING.into_iter().any(|action| query.weight(action) > 0.0);
         let factors = self.tools.iter().enumerate().map(|(position, tool)| {
             if !allowed(position) || tool.twin_of.is_some_and(&allowed) {
                 0.0
             } else if tool.is_about_tools && !wants_tools {
                 SIDELINED
-            } else if wants_to_write == Some(tool.read_only) || (tool.discards && !wants_to_discard)
-            {
+            } else if wants_to_write == Some(tool.read_only) || (tool.discards && !wants_to_discard) {
                 WRONG_DIRECTION
             } else {
                 1.0
@@ -124,19 +118,13 @@ impl Index {
 
     /// The tools that the query calls by name, as a whole or in one of its words, and how far ahead that puts them.
     fn named_in(&self, query: &str) -> Vec<(usize, f32)> {
-        let chunks = query
-            .split_whitespace()
-            .map(|chunk| chunk.trim_matches(|letter: char| !letter.is_alphanumeric()));
+        let chunks = query.split_whitespace().map(|chunk| chunk.trim_matches(|letter: char| !letter.is_alphanumeric()));
         // Within a sentence, a plain word such as "download" is not taken for a name.
-        let identifiers =
-            chunks.filter(|chunk| chunk.chars().skip(1).any(|letter| !letter.is_lowercase()));
+        let identifiers = chunks.filter(|chunk| chunk.chars().skip(1).any(|letter| !letter.is_lowercase()));
         let mut named = Vec::new();
         for name in identifiers.chain([query]).filter(|name| !name.is_empty()) {
             for &position in self.names.get(&spelling(name)).into_iter().flatten() {
-                named.push((
-                    position,
-                    if self.tools[position].name == name { 3.0_f32 } else { 2.0 },
-                ));
+                named.push((position, if self.tools[position].name == name { 3.0_f32 } else { 2.0 }));
             }
         }
         named.sort_by(|(_, a), (_, b)| b.total_cmp(a));

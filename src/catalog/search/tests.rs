@@ -19,8 +19,7 @@ const TOOLS: [(&str, &str, &str); 10] = [
 ];
 
 fn index(extra: &[&[&str]]) -> Index {
-    let extra: Vec<Vec<_>> =
-        extra.iter().map(|group| group.iter().map(ToString::to_string).collect()).collect();
+    let extra: Vec<Vec<_>> = extra.iter().map(|group| group.iter().map(ToString::to_string).collect()).collect();
     let entries = TOOLS.map(|(name, path, description)| Entry {
         name,
         title: "",
@@ -48,12 +47,7 @@ fn the_vocabulary_starts_with_the_actions() {
     let vocabulary = Vocabulary::new(&[]);
     let concept = |name| vocabulary.concept(name).unwrap();
     assert_eq!([concept("read"), concept("search")], [Concept::READ, Concept::SEARCH]);
-    assert!(
-        ["add", "update", "remove", "cancel", "complete"]
-            .map(concept)
-            .iter()
-            .all(|action| action.is_write())
-    );
+    assert!(["add", "update", "remove", "cancel", "complete"].map(concept).iter().all(|action| action.is_write()));
     assert_eq!([concept("remove"), concept("cancel")], Concept::DISCARDING);
     assert!(!concept("product").is_action() && !concept("tool").is_action());
 }
@@ -65,10 +59,7 @@ fn a_tool_called_by_name_comes_first() {
         assert_eq!(names(&index, name)[0], name);
         assert_eq!(names(&index, &format!("list my orders, or rather `{name}`."))[0], name);
     }
-    assert_eq!(
-        index.search("READ BONUS POINTS", 1, |_| true)[0].matched_in[..2],
-        ["name:exact-tokens", "name:token"]
-    );
+    assert_eq!(index.search("READ BONUS POINTS", 1, |_| true)[0].matched_in[..2], ["name:exact-tokens", "name:token"]);
 }
 
 #[test]
@@ -91,10 +82,8 @@ fn other_words_for_a_thing_find_it() {
 
 #[test]
 fn a_merchant_adds_words_and_phrases() {
-    let extended =
-        index(&[&["Treue-Herzen", "bonus points"], &["tote", "basket"], &[], &["", "?"]]);
-    for (query, tool) in [("meine Treue Herzen", "readBonusPoints"), ("show my totes", "readCart")]
-    {
+    let extended = index(&[&["Treue-Herzen", "bonus points"], &["tote", "basket"], &[], &["", "?"]]);
+    for (query, tool) in [("meine Treue Herzen", "readBonusPoints"), ("show my totes", "readCart")] {
         assert_eq!(names(&extended, query)[0], tool);
         assert_ne!(names(&index(&[]), query)[0], tool);
     }
@@ -129,20 +118,13 @@ fn twins_and_discovery_tools_make_way() {
 #[test]
 fn only_the_start_of_a_long_query_is_read() {
     let index = index(&[]);
-    assert_eq!(
-        names(&index, &format!("orders {} cart", "ä".repeat(1 << 20))),
-        names(&index, "orders")
-    );
+    assert_eq!(names(&index, &format!("orders {} cart", "ä".repeat(1 << 20))), names(&index, "orders"));
 }
 
 #[test]
 fn any_query_gives_allowed_tools_in_order() {
     let index = index(&[]);
-    let config = ProptestConfig {
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Default::default()
-    };
+    let config = ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() };
     proptest!(config, |(query in "(\\PC{0,12}|readCart|take|out|orders|versandkosten|[ .,^#]){0,20}", limit in 0..5_usize)| {
         let hits = index.search(&query, limit, |position| position % 2 == 1);
         prop_assert!(hits.len() <= limit && hits.is_sorted_by(|a, b| a.score >= b.score));

@@ -98,13 +98,10 @@ impl Vocabulary {
     }
 
     fn add_line(&mut self, line: &str) {
-        let Some((names, members)) = line.split_once(['=', '<']).filter(|_| !line.starts_with('#'))
-        else {
+        let Some((names, members)) = line.split_once(['=', '<']).filter(|_| !line.starts_with('#')) else {
             return;
         };
-        names
-            .split_whitespace()
-            .for_each(|name| self.add_members(name, members, line.contains('<')));
+        names.split_whitespace().for_each(|name| self.add_members(name, members, line.contains('<')));
     }
 
     fn add_members(&mut self, name: &str, members: &str, is_hint: bool) {
@@ -123,8 +120,7 @@ impl Vocabulary {
     /// The members get a concept of their own, and whatever any of them meant before.
     fn add_group(&mut self, group: &[String]) {
         let members: Vec<_> = group.iter().map(|member| words::of_text(member)).collect();
-        let concept =
-            Concept(self.concepts.insert_full(format!("group {}", self.concepts.len())).0);
+        let concept = Concept(self.concepts.insert_full(format!("group {}", self.concepts.len())).0);
         let mut senses = vec![Sense { concept, is_hint: false }];
         for member in &members {
             if let [whole] = self.read(member).as_slice() {
@@ -143,9 +139,7 @@ impl Vocabulary {
             [word] => {
                 if !self.words.contains_key(word) {
                     // "Moved" says something that "move" does not.
-                    for (stems, language) in
-                        self.stems.iter_mut().zip(LANGUAGES).filter(|_| !words::is_past(word))
-                    {
+                    for (stems, language) in self.stems.iter_mut().zip(LANGUAGES).filter(|_| !words::is_past(word)) {
                         stems.entry(stem_in(language, word)).or_insert_with(|| word.clone());
                     }
                     self.shapes.entry((initial(word), word.len())).or_default().push(word.clone());
@@ -155,11 +149,10 @@ impl Vocabulary {
             [first, rest @ ..] => {
                 let rest: Vec<_> = rest.iter().map(|word| stem(word)).collect();
                 let phrases = self.phrases.entry(stem(first)).or_default();
-                let position =
-                    phrases.iter().position(|phrase| phrase.rest == rest).unwrap_or_else(|| {
-                        phrases.push(Phrase { rest, senses: Vec::new() });
-                        phrases.len() - 1
-                    });
+                let position = phrases.iter().position(|phrase| phrase.rest == rest).unwrap_or_else(|| {
+                    phrases.push(Phrase { rest, senses: Vec::new() });
+                    phrases.len() - 1
+                });
                 &mut phrases[position].senses
             }
         };
@@ -193,10 +186,7 @@ impl Vocabulary {
                 continue;
             }
             if !self.stop_words.contains(word) {
-                expressions.push(Expression {
-                    word: Some((word, stem.clone())),
-                    senses: self.senses(word, stem),
-                });
+                expressions.push(Expression { word: Some((word, stem.clone())), senses: self.senses(word, stem) });
             } else if let Some(senses) = self.words.get(word) {
                 expressions.push(Expression { word: None, senses: senses.clone() });
             }
@@ -212,21 +202,15 @@ impl Vocabulary {
     fn inflected(&self, word: &str, stem: &str) -> Option<&Vec<Sense>> {
         let [english, german] = &self.stems;
         self.words.get(word).or_else(|| self.words.get(stem)).or_else(|| {
-            let german = || {
-                german
-                    .get(&stem_in(Algorithm::German, word))
-                    .filter(|_| word.len() >= SHORTEST_TYPO)
-            };
+            let german = || german.get(&stem_in(Algorithm::German, word)).filter(|_| word.len() >= SHORTEST_TYPO);
             self.words.get(english.get(stem).or_else(german)?)
         })
     }
 
     /// The senses of the longest known start and end of a word such as "Versandkosten".
     fn compound(&self, word: &str) -> Vec<Sense> {
-        let cuts = || {
-            (SHORTEST_PART..=word.len().saturating_sub(SHORTEST_PART))
-                .filter_map(|at| word.split_at_checked(at))
-        };
+        let cuts =
+            || (SHORTEST_PART..=word.len().saturating_sub(SHORTEST_PART)).filter_map(|at| word.split_at_checked(at));
         let start = cuts().rev().find_map(|(start, _)| self.words.get(start));
         let end = cuts().find_map(|(_, end)| self.words.get(end));
         start.into_iter().chain(end).flatten().copied().collect()
@@ -235,8 +219,7 @@ impl Vocabulary {
     /// The senses of a word that is one slip of the finger away.
     pub(super) fn misspelled(&self, word: &str) -> Option<&Vec<Sense>> {
         let lengths = (word.len() >= SHORTEST_TYPO).then(|| word.len() - 1..=word.len() + 1)?;
-        let mut similar =
-            lengths.filter_map(|length| self.shapes.get(&(initial(word), length))).flatten();
+        let mut similar = lengths.filter_map(|length| self.shapes.get(&(initial(word), length))).flatten();
         self.words.get(similar.find(|known| strsim::osa_distance(known, word) == 1)?)
     }
 }
@@ -255,8 +238,7 @@ impl Phrase {
                 reach += WIDEST_GAP;
                 continue;
             }
-            let mut ahead =
-                stems.iter().skip(next).take(reach).take_while(|stem| *stem != SENTENCE);
+            let mut ahead = stems.iter().skip(next).take(reach).take_while(|stem| *stem != SENTENCE);
             let place = next + ahead.position(|stem| stem == wanted)?;
             places.push(place);
             (next, reach) = (place + 1, 1);

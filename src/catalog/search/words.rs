@@ -10,10 +10,8 @@ const MOST_BYTES: usize = 2048;
 const MOST_WORDS: usize = 96;
 const LONGEST_WORD: usize = 40;
 
-const SPELLED_NUMBERS: [&str; 14] = [
-    "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "zwei", "drei", "vier",
-    "fuenf", "zehn",
-];
+const SPELLED_NUMBERS: [&str; 14] =
+    ["two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "zwei", "drei", "vier", "fuenf", "zehn"];
 
 /// The part of a text that is read.
 pub(super) fn head(text: &str) -> &str {
@@ -30,19 +28,14 @@ pub(super) fn of_text(text: &str) -> Vec<String> {
         if matches!(letter, '\'' | '’') {
             continue;
         }
-        let ends_acronym = previous.is_uppercase()
-            && letters.peek().is_some_and(|next| next.is_lowercase() && *next != 's');
-        let starts_hump = letter.is_uppercase()
-            && (previous.is_lowercase() || previous.is_numeric() || ends_acronym);
+        let ends_acronym =
+            previous.is_uppercase() && letters.peek().is_some_and(|next| next.is_lowercase() && *next != 's');
+        let starts_hump = letter.is_uppercase() && (previous.is_lowercase() || previous.is_numeric() || ends_acronym);
         let is_diaeresis = letter == '\u{308}';
         if starts_hump || !(letter.is_alphanumeric() || is_diaeresis) {
             let word = std::mem::take(&mut word);
             if (1..=LONGEST_WORD).contains(&word.len()) {
-                words.push(if SPELLED_NUMBERS.contains(&word.as_str()) {
-                    NUMBER.to_owned()
-                } else {
-                    word
-                });
+                words.push(if SPELLED_NUMBERS.contains(&word.as_str()) { NUMBER.to_owned() } else { word });
             }
         }
         for lower in letter.to_lowercase() {
@@ -71,9 +64,7 @@ pub(super) fn of_query(query: &str) -> Vec<String> {
         } else if digits < 2 && !chunk.contains('@') && !chunk.contains("://") {
             words.extend(of_text(chunk));
         }
-        if chunk.ends_with(['.', '!', '?', ',', ';', ':'])
-            && words.last().is_some_and(|last| last != SENTENCE)
-        {
+        if chunk.ends_with(['.', '!', '?', ',', ';', ':']) && words.last().is_some_and(|last| last != SENTENCE) {
             words.push(SENTENCE.to_owned());
         }
         if words.len() >= MOST_WORDS {

@@ -79,18 +79,9 @@ fn samples() -> impl Strategy<Value = Sample> {
             let word = [["or", "||"], ["and", "&&"], ["not", "!"]][operator][spelling];
             let binding = [0, 1, 3][operator];
             let [left, right] =
-                [&a, &b].map(
-                    |(text, own, _)| {
-                        if *own < binding { format!("({text})") } else { text.clone() }
-                    },
-                );
-            let text = if operator == 2 {
-                format!("{word} {left}")
-            } else {
-                format!("{left} {word} {right}")
-            };
-            let value =
-                |at: usize| [a.2[at].max(b.2[at]), a.2[at].min(b.2[at]), 2 - a.2[at]][operator];
+                [&a, &b].map(|(text, own, _)| if *own < binding { format!("({text})") } else { text.clone() });
+            let text = if operator == 2 { format!("{word} {left}") } else { format!("{left} {word} {right}") };
+            let value = |at: usize| [a.2[at].max(b.2[at]), a.2[at].min(b.2[at]), 2 - a.2[at]][operator];
             (text, binding, std::array::from_fn(value))
         })
     })

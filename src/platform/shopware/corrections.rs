@@ -18,9 +18,7 @@ pub fn correct_document(document: &mut Value) {
     criteria::correct_components(document);
     let Some(Value::Object(paths)) = document.get_mut("paths") else { return };
     // `/_mcp` and its like are protocols of their own.
-    paths.retain(|path, _| {
-        !route_of(path).starts_with("/_") || route_of(path).starts_with("/_info/")
-    });
+    paths.retain(|path, _| !route_of(path).starts_with("/_") || route_of(path).starts_with("/_info/"));
     for (path, item) in paths {
         let route = route_of(path);
         for (method, operation) in item.as_object_mut().into_iter().flatten() {

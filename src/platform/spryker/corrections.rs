@@ -60,8 +60,7 @@ fn correct_body(body: &mut Body, routed_type: Option<&str>) {
 fn holds_only_attributes(data: &Value) -> bool {
     let needs_id = data["required"].as_array().is_some_and(|names| names.contains(&"id".into()));
     let mut members = data["properties"].as_object().into_iter().flatten();
-    !needs_id
-        && members.all(|(name, _)| matches!(name.as_str(), "type" | "id" | "attributes" | "links"))
+    !needs_id && members.all(|(name, _)| matches!(name.as_str(), "type" | "id" | "attributes" | "links"))
 }
 
 #[cfg(test)]
@@ -74,8 +73,7 @@ mod tests {
     fn corrected(method: &str, path: &str, data: Value) -> Operation {
         let mut source = taking(json!({"properties": {"data": {"properties": data}}}));
         source["parameters"] = json!([{"name": "If-Match", "in": "header", "required": true}]);
-        let mut operation =
-            read(&with_paths(json!({path: {method: source}}))).0.operations.remove(0);
+        let mut operation = read(&with_paths(json!({path: {method: source}}))).0.operations.remove(0);
         correct_operation(&mut operation);
         operation
     }

@@ -132,8 +132,7 @@ impl<'a> Writer<'a> {
         if let (Some(name), Some(id)) = (identifier, resource.key.id_json) {
             fields.set(name.into(), Field::Json(id));
         }
-        let restorable =
-            RESERVED.map(|name| attributes.iter().all(|(other, _)| other != name).then_some(name));
+        let restorable = RESERVED.map(|name| attributes.iter().all(|(other, _)| other != name).then_some(name));
         for (name, json) in attributes {
             let restored = name.strip_prefix('_').filter(|bare| restorable.contains(&Some(bare)));
             let name = restored.unwrap_or(name);

@@ -39,10 +39,7 @@ impl Media {
             ("*" | "application", "*") => Self::Any,
             (_, "json") if subtype.starts_with('*') => Self::Any,
             (_, "json") => Self::VendorJson,
-            ("text", _)
-            | ("application", "xml" | "yaml" | "x-yaml" | "graphql" | "x-ndjson" | "jsonl") => {
-                Self::Text
-            }
+            ("text", _) | ("application", "xml" | "yaml" | "x-yaml" | "graphql" | "x-ndjson" | "jsonl") => Self::Text,
             _ => Self::Binary,
         }
     }
@@ -97,8 +94,7 @@ impl<'d> Reader<'d> {
             Media::Json | Media::VendorJson => (media_type, Encoding::Json),
             Media::Form => {
                 let fields = entries(&media["encoding"]);
-                let styles =
-                    fields.map(|(name, field)| (name.to_owned(), field_serialization(field)));
+                let styles = fields.map(|(name, field)| (name.to_owned(), field_serialization(field)));
                 (media_type, Encoding::Form(styles.collect()))
             }
             Media::Text => {
@@ -115,11 +111,7 @@ impl<'d> Reader<'d> {
     }
 
     /// Swagger's form, in which each field is a parameter.
-    fn form_data(
-        &mut self,
-        fields: &[&Declared<'d>],
-        consumes: &[&str],
-    ) -> Result<Option<Body>, String> {
+    fn form_data(&mut self, fields: &[&Declared<'d>], consumes: &[&str]) -> Result<Option<Body>, String> {
         let only_multipart = consumes.iter().any(|name| name.starts_with("multipart/"))
             && consumes.iter().all(|name| Media::of(name) != Media::Form);
         let (mut properties, mut required, mut styles) = (Map::new(), Vec::new(), HashMap::new());
@@ -144,13 +136,11 @@ impl<'d> Reader<'d> {
     /// The media types of the successful answers; none if plain JSON is among them.
     pub fn produces(&self, operation: &'d Value) -> Vec<String> {
         let responses = &operation["responses"];
-        let mut successes: Vec<_> =
-            entries(responses).filter(|(status, _)| status.starts_with('2')).collect();
+        let mut successes: Vec<_> = entries(responses).filter(|(status, _)| status.starts_with('2')).collect();
         if successes.is_empty() {
             successes.push(("default", &responses["default"]));
         }
-        let answers =
-            successes.into_iter().filter_map(|(_, answer)| self.references.resolve(answer).ok());
+        let answers = successes.into_iter().filter_map(|(_, answer)| self.references.resolve(answer).ok());
         let offered: IndexSet<&str> = answers
             .flat_map(|answer| entries(&answer["content"]).map(|(media_type, _)| media_type))
             .chain(self.swagger_media_types(operation, "produces"))

@@ -44,9 +44,7 @@ impl Document {
     /// Reads a document that came from the shop, which can refer to nothing but itself.
     pub fn parse(text: &str, origin: Location, problems: &mut Problems) -> Option<Self> {
         let (root, path_lines) = parse_tree(text, &origin, problems)?;
-        let version = version_of(&root)
-            .map_err(|cause| problems.error(origin.clone(), cause, REMEDY))
-            .ok()?;
+        let version = version_of(&root).map_err(|cause| problems.error(origin.clone(), cause, REMEDY)).ok()?;
         let neighbours = Neighbours::default();
         Some(Self { root, version, origin, path_lines, neighbours, files: Vec::new() })
     }
@@ -101,8 +99,7 @@ pub(super) fn parse_tree(
 
 fn version_of(root: &Value) -> Result<Version, String> {
     let declared = root.get("openapi").or_else(|| root.get("swagger"));
-    let declared =
-        declared.ok_or("this is not an OpenAPI document: it has no `openapi` or `swagger`")?;
+    let declared = declared.ok_or("this is not an OpenAPI document: it has no `openapi` or `swagger`")?;
     // Without quotes, YAML makes a number of it.
     let number = text(declared).map_or_else(|| declared.to_string(), str::to_owned);
     let mut parts = number.split('.');

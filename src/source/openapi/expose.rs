@@ -21,8 +21,7 @@ pub fn expose(operations: &mut [Operation], patterns: &[String]) -> Vec<String> 
 }
 
 fn matches(pattern: &str, operation: &Operation) -> bool {
-    let names =
-        || std::iter::once(operation.name.as_str()).chain(operation.operation_id.as_deref());
+    let names = || std::iter::once(operation.name.as_str()).chain(operation.operation_id.as_deref());
     match pattern {
         "all" => true,
         "none" => false,

@@ -32,13 +32,11 @@ const LOGIN_WORDS: [&str; 15] = [
 /// Everything below these is part of a login, whatever the method.
 const LOGIN_SEGMENTS: [&str; 6] = ["login", "oauth", "oauth2", "oidc", "saml", "sso"];
 /// As the end of a write's path. Elsewhere these words mean other things.
-const LOGIN_ENDINGS: [&str; 6] =
-    ["register", "registerconfirm", "registration", "session", "sessions", "otp"];
+const LOGIN_ENDINGS: [&str; 6] = ["register", "registerconfirm", "registration", "session", "sessions", "otp"];
 
 /// Whether the route or its id says that it logs someone in or hands out a token.
 pub fn logs_in(operation: &Operation) -> bool {
-    let literals =
-        operation.path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{'));
+    let literals = operation.path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{'));
     let segments: Vec<Vec<String>> = literals.map(words).collect();
     let last = segments.last().map_or(&[][..], Vec::as_slice);
     if segments.iter().any(|segment| LOGIN_SEGMENTS.contains(&&*segment.concat())) {
@@ -50,8 +48,7 @@ pub fn logs_in(operation: &Operation) -> bool {
     }
     let id = words(operation.operation_id.as_deref().unwrap_or_default());
     let mentions_login = |words: &Vec<String>| {
-        words.iter().any(|word| word == "tokens")
-            || (1..=words.len()).any(|end| ends_in_login(&words[..end]))
+        words.iter().any(|word| word == "tokens") || (1..=words.len()).any(|end| ends_in_login(&words[..end]))
     };
     LOGIN_ENDINGS.contains(&&*last.concat()) || segments.iter().chain([&id]).any(mentions_login)
 }

@@ -52,10 +52,7 @@ pub(super) fn make_unique(operations: &mut Vec<Operation>, problems: &mut Proble
         let name = with_suffix(&operation.name, &format!("{route} {id}"));
         problems.warning(
             operation.origin.clone(),
-            format!(
-                "`{route}` is named `{name}`, since `{}` fits several operations",
-                operation.name
-            ),
+            format!("`{route}` is named `{name}`, since `{}` fits several operations", operation.name),
             "Give each operation an `operationId` of its own.",
         );
         operation.name = name;

@@ -43,9 +43,7 @@ pub(super) fn read<'d>(
         takes_password: false,
     };
     let mut operations = Vec::new();
-    for (path, item) in
-        entries(&references.root["paths"]).filter(|(path, _)| !path.starts_with("x-"))
-    {
+    for (path, item) in entries(&references.root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
         let origin = locate(path);
         let mut warn = |what: &str, cause: String| {
             let remedy = "Correct the document, or declare the request under `tools:`.";
@@ -59,8 +57,7 @@ pub(super) fn read<'d>(
                 continue;
             }
         };
-        let shared =
-            layers.iter().find_map(|layer| layer.get("parameters")).unwrap_or(&Value::Null);
+        let shared = layers.iter().find_map(|layer| layer.get("parameters")).unwrap_or(&Value::Null);
         let mut seen = HashSet::new();
         for (method, source) in layers.into_iter().flat_map(methods) {
             if !seen.insert(method.clone()) {
@@ -82,8 +79,7 @@ pub(super) fn read<'d>(
 }
 
 fn methods(item: &Value) -> impl Iterator<Item = (String, &Value)> {
-    let usual =
-        entries(item).filter(|(key, _)| METHODS.iter().any(|m| m.eq_ignore_ascii_case(key)));
+    let usual = entries(item).filter(|(key, _)| METHODS.iter().any(|m| m.eq_ignore_ascii_case(key)));
     let usual = usual.map(|(method, source)| (method.to_ascii_uppercase(), source));
     let additional = entries(&item["additionalOperations"]);
     usual.chain(additional.map(|(method, source)| (method.to_owned(), source)))
@@ -108,8 +104,7 @@ impl<'d> Reader<'d> {
             .ok_or("the gateway does not send this method")?;
         let path = template(path)?;
         let id = text(&source["operationId"]);
-        let mut operation =
-            Operation::new(names::preferred(id, &method, &path), method, path, origin);
+        let mut operation = Operation::new(names::preferred(id, &method, &path), method, path, origin);
         operation.operation_id = id.map(str::to_owned);
         if operation.method == "QUERY" {
             operation.annotations = Annotations::READ;
@@ -142,13 +137,9 @@ fn template(path: &str) -> Result<String, String> {
     let path = format!("/{}", path.trim_start_matches('/'));
     let mut pieces = path.split('{');
     let balanced = pieces.next().is_some_and(|start| !start.contains('}'))
-        && pieces.all(|piece| {
-            piece
-                .split_once('}')
-                .is_some_and(|(name, rest)| !name.is_empty() && !rest.contains('}'))
-        });
-    let is_dots =
-        |segment: &str| matches!(&*segment.to_lowercase().replace("%2e", "."), "." | "..");
+        && pieces
+            .all(|piece| piece.split_once('}').is_some_and(|(name, rest)| !name.is_empty() && !rest.contains('}')));
+    let is_dots = |segment: &str| matches!(&*segment.to_lowercase().replace("%2e", "."), "." | "..");
     if !balanced {
         Err("the braces in its path do not enclose a name each".to_owned())
     } else if path.contains('?') {

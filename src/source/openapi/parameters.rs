@@ -55,11 +55,7 @@ pub(super) fn credentials<'d>(references: &References<'d>) -> HashSet<(&'d str, 
 
 impl<'d> Reader<'d> {
     /// The path item's parameters and the operation's own, which replace those of the same name and place.
-    pub fn declared_parameters(
-        &self,
-        shared: &'d Value,
-        own: &'d Value,
-    ) -> Result<Vec<Declared<'d>>, String> {
+    pub fn declared_parameters(&self, shared: &'d Value, own: &'d Value) -> Result<Vec<Declared<'d>>, String> {
         let mut declared = IndexMap::new();
         for list in [shared, own] {
             if !(list.is_array() || list.is_null() || *list == json!({})) {
@@ -78,11 +74,7 @@ impl<'d> Reader<'d> {
         Ok(declared.into_values().collect())
     }
 
-    pub fn parameters(
-        &mut self,
-        declared: &[Declared<'d>],
-        path: &str,
-    ) -> Result<Vec<Parameter>, String> {
+    pub fn parameters(&mut self, declared: &[Declared<'d>], path: &str) -> Result<Vec<Parameter>, String> {
         let mut unmatched: IndexSet<&str> = path_variables(path).collect();
         let mut parameters = Vec::new();
         for parameter in declared {
@@ -106,17 +98,11 @@ impl<'d> Reader<'d> {
             parameters.push(self.parameter(parameter, place)?);
         }
         let undeclared = unmatched.into_iter();
-        parameters.extend(
-            undeclared.map(|name| Parameter::new(name, Place::Path, json!({"type": "string"}))),
-        );
+        parameters.extend(undeclared.map(|name| Parameter::new(name, Place::Path, json!({"type": "string"}))));
         Ok(parameters)
     }
 
-    pub fn parameter(
-        &mut self,
-        declared: &Declared<'d>,
-        place: Place,
-    ) -> Result<Parameter, String> {
+    pub fn parameter(&mut self, declared: &Declared<'d>, place: Place) -> Result<Parameter, String> {
         let source = declared.source;
         let content = entries(&source["content"]).next();
         let schema_source = match content {

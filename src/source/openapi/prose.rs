@@ -10,8 +10,7 @@ const MAX_TITLE_BYTES: usize = 80;
 const MAX_DESCRIPTION_BYTES: usize = 2000;
 
 pub(super) fn title(source: &Value, name: &str) -> String {
-    let line =
-        summary(source).or(text(&source["description"])).and_then(|text| text.lines().next());
+    let line = summary(source).or(text(&source["description"])).and_then(|text| text.lines().next());
     let sentence = line.and_then(|line| line.split(". ").next());
     let title = sentence.map_or_else(|| humanise(name), str::to_owned);
     shorten(title.trim_end_matches(['.', ' ']), MAX_TITLE_BYTES)
@@ -33,9 +32,8 @@ pub(super) fn description(source: &Value, operation: &Operation) -> String {
 
 /// Magento's summaries only repeat the path.
 fn summary(source: &Value) -> Option<&str> {
-    let repeats_path = |summary: &str| {
-        !summary.contains(' ') && (summary.contains('/') || source["tags"][0] == summary)
-    };
+    let repeats_path =
+        |summary: &str| !summary.contains(' ') && (summary.contains('/') || source["tags"][0] == summary);
     text(&source["summary"]).filter(|summary| !repeats_path(summary))
 }
 

@@ -42,19 +42,17 @@ impl Neighbours {
 
 fn read_inside(folder: &Path, file: &Path, files: &mut Vec<PathBuf>) -> Result<Value, String> {
     let path = folder.join(file);
-    let real =
-        |path: &Path| path.canonicalize().map_err(|error| format!("cannot read it: {error}"));
+    let real = |path: &Path| path.canonicalize().map_err(|error| format!("cannot read it: {error}"));
     let target = real(&path)?;
     if !target.starts_with(real(&folder.join("."))?) || !target.is_file() {
         return Err(OUTSIDE.to_owned());
     }
     let mut problems = Problems::default();
-    let tree = yaml::read_text(&path, &mut problems)
-        .and_then(|text| parse_tree(&text, &Location::file(&path), &mut problems));
+    let tree =
+        yaml::read_text(&path, &mut problems).and_then(|text| parse_tree(&text, &Location::file(&path), &mut problems));
     files.push(path);
-    tree.map(|(tree, _)| tree).ok_or_else(|| {
-        problems.iter().map(|problem| format!("{}: {}", problem.location, problem.cause)).collect()
-    })
+    tree.map(|(tree, _)| tree)
+        .ok_or_else(|| problems.iter().map(|problem| format!("{}: {}", problem.location, problem.cause)).collect())
 }
 
 fn rebase(value: &mut Value, file: &Path, main: &Path, wanted: &mut Vec<PathBuf>) {
@@ -143,8 +141,7 @@ impl<'d> References<'d> {
 
     fn find_anchors(&self) -> HashMap<String, &'d Value> {
         let trees = self.neighbours.0.iter();
-        let mut open: Vec<_> =
-            trees.filter_map(|(file, tree)| Some((file.as_str(), tree.as_ref().ok()?))).collect();
+        let mut open: Vec<_> = trees.filter_map(|(file, tree)| Some((file.as_str(), tree.as_ref().ok()?))).collect();
         open.push(("", self.root));
         let mut anchors = HashMap::new();
         while let Some((file, value)) = open.pop() {

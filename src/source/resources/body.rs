@@ -35,17 +35,15 @@ pub fn of(resource: &Resource, declared: &Node, operation: &Operation) -> Option
             continue;
         }
         // The shop checks the whole object, which the stored item, the path or a default may have filled.
-        let is_ours_to_fill = operation.method == Method::POST
-            && !is_in_path(name)
-            && property.get("default").is_none();
+        let is_ours_to_fill =
+            operation.method == Method::POST && !is_in_path(name) && property.get("default").is_none();
         let name = wire_name(name, property);
         if constrain(fields.entry(name).or_insert(json!({})), constraints, is_ours_to_fill) {
             required.push(name);
         }
     }
 
-    let mut schema =
-        json!({"type": "object", "properties": fields, "additionalProperties": !knows_fields});
+    let mut schema = json!({"type": "object", "properties": fields, "additionalProperties": !knows_fields});
     if !required.is_empty() {
         schema["required"] = required.into();
     }
@@ -60,15 +58,16 @@ pub fn of(resource: &Resource, declared: &Node, operation: &Operation) -> Option
 /// Adds a field's constraints to its schema, and says whether the field must be given.
 fn constrain(schema: &mut Value, constraints: &Node, may_require: bool) -> bool {
     let bare = Node::default();
-    let named = constraints.items().iter().filter_map(|constraint| {
-        constraint.as_str().map(|name| (name, &bare)).or_else(|| constraint.entries().next())
-    });
+    let named = constraints
+        .items()
+        .iter()
+        .filter_map(|constraint| constraint.as_str().map(|name| (name, &bare)).or_else(|| constraint.entries().next()));
     let named: Vec<_> = named.filter(|(_, options)| options.get("groups").is_none()).collect();
     let is_required = may_require
         && named.iter().all(|(name, _)| *name != "Optional")
-        && named.iter().any(|(name, options)| {
-            matches!(*name, "NotBlank" | "NotNull") && flag(options, "allowNull") != Some(true)
-        });
+        && named
+            .iter()
+            .any(|(name, options)| matches!(*name, "NotBlank" | "NotNull") && flag(options, "allowNull") != Some(true));
     if is_required && let Some(Value::Array(types)) = schema.get_mut("type") {
         types.retain(|kind| kind != "null");
         if let [only] = &types[..] {
@@ -101,9 +100,7 @@ fn apply(schema: &mut Value, constraint: &str, options: &Node) {
         "Length" if options.get("normalizer").is_none() => bound("maxLength", options.get("max")),
         "Positive" => schema["exclusiveMinimum"] = 0.into(),
         "PositiveOrZero" => schema["minimum"] = 0.into(),
-        "Choice"
-            if flag(options, "multiple") != Some(true) && flag(options, "match") != Some(false) =>
-        {
+        "Choice" if flag(options, "multiple") != Some(true) && flag(options, "match") != Some(false) => {
             add_enum(schema, main("choices"));
         }
         "Optional" => {

@@ -40,8 +40,7 @@ pub fn find(search: &Search) -> Vec<PathBuf> {
         walk.visit(&folder);
     }
 
-    let mut unwanted: Vec<String> =
-        search.exclude.iter().map(|fragment| fragment.replace('\\', "/")).collect();
+    let mut unwanted: Vec<String> = search.exclude.iter().map(|fragment| fragment.replace('\\', "/")).collect();
     unwanted.retain(|fragment| !fragment.is_empty());
     unwanted.push("/resources/api/backend/".to_owned());
     let is_unwanted = |path: &Path| {
@@ -49,8 +48,7 @@ pub fn find(search: &Search) -> Vec<PathBuf> {
         unwanted.iter().any(|fragment| path.contains(fragment))
     };
     let wanted = walk.files.into_iter().filter(|file| {
-        let is_loaded =
-            !file.in_package || slashed(&file.path).contains("/resources/api/storefront/");
+        let is_loaded = !file.in_package || slashed(&file.path).contains("/resources/api/storefront/");
         is_loaded && !is_unwanted(&file.path) && !is_unwanted(&file.real)
     });
     let mut files: Vec<PathBuf> = wanted.map(|file| file.path).collect();

@@ -5,8 +5,7 @@ use crate::problem::{Location, Problems, did_you_mean};
 use crate::yaml::{Kind, Node};
 
 const KEYS: [&str; 5] = ["name", "title", "description", "structuredContent", "annotations"];
-const ANNOTATIONS: [&str; 5] =
-    ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
+const ANNOTATIONS: [&str; 5] = ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];
 
 #[derive(Default)]
 pub struct Tool {
@@ -72,8 +71,7 @@ impl Checker<'_> {
 
     fn name(&mut self, node: &Node) -> Option<String> {
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"_-.".contains(&byte);
-        let name = (node.as_str())
-            .filter(|name| (1..=128).contains(&name.len()) && name.bytes().all(is_allowed));
+        let name = (node.as_str()).filter(|name| (1..=128).contains(&name.len()) && name.bytes().all(is_allowed));
         if name.is_none() {
             self.wrong("name", node, "text of 1 to 128 letters, digits, `_`, `-` and `.`");
         }

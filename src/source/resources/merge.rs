@@ -62,13 +62,10 @@ impl Resource {
 
     fn add_operations(&mut self, operations: &Node, file: &Location, problems: &mut Problems) {
         let listed = operations.items().iter().map(|node| (node.as_str(), node));
-        for (map_key, node) in
-            listed.chain(operations.entries().map(|(key, node)| (Some(key), node)))
-        {
+        for (map_key, node) in listed.chain(operations.entries().map(|(key, node)| (Some(key), node))) {
             let origin = file.at(node.line);
             let Some(key) = text(node, "name").or(map_key).or(text(node, "type")) else {
-                let (cause, remedy) =
-                    ("the operation has no `type`", "Add one, such as `type: Get`.");
+                let (cause, remedy) = ("the operation has no `type`", "Add one, such as `type: Get`.");
                 if node.get("mcp").is_some() {
                     problems.error(origin, cause, remedy);
                 } else {
@@ -78,8 +75,7 @@ impl Resource {
             };
             let mut declared = Declared { node: node.clone(), origin };
             if node.get("type").is_none() {
-                slot(&mut declared.node, "type").kind =
-                    Kind::Text(map_key.unwrap_or(key).to_owned());
+                slot(&mut declared.node, "type").kind = Kind::Text(map_key.unwrap_or(key).to_owned());
             }
             if let Some(earlier) = self.operations.get(key) {
                 warn_of_losses(key, earlier, &declared, problems);
@@ -107,11 +103,7 @@ fn warn_of_losses(key: &str, earlier: &Declared, later: &Declared, problems: &mu
 }
 
 /// Every resource that can be read, by file name.
-pub fn resources(
-    files: &[PathBuf],
-    bucket: Option<&str>,
-    problems: &mut Problems,
-) -> Vec<Resource> {
+pub fn resources(files: &[PathBuf], bucket: Option<&str>, problems: &mut Problems) -> Vec<Resource> {
     let mut groups = BTreeMap::<&str, Vec<File>>::new();
     for path in files {
         if let Some((kind, name)) = classify(path) {
@@ -121,19 +113,12 @@ pub fn resources(
     groups.into_iter().filter_map(|(name, files)| merge(name, &files, bucket, problems)).collect()
 }
 
-fn merge(
-    name: &str,
-    files: &[File],
-    bucket: Option<&str>,
-    problems: &mut Problems,
-) -> Option<Resource> {
+fn merge(name: &str, files: &[File], bucket: Option<&str>, problems: &mut Problems) -> Option<Resource> {
     let holds_tools = files.iter().any(|file| file.mentions_mcp);
     files.iter().for_each(|file| file.report(name, holds_tools, problems));
     // Half a resource could have the wrong routes or lack its `security`. One with tools has an error
     // by now, and is read on only to report the rest.
-    if !holds_tools
-        && files.iter().any(|file| file.kind == FileKind::Resource && file.content.is_none())
-    {
+    if !holds_tools && files.iter().any(|file| file.kind == FileKind::Resource && file.content.is_none()) {
         return None;
     }
 
@@ -142,9 +127,7 @@ fn merge(
         let is_beside = |other: &&File| other.path.parent() == file.path.parent();
         let schema = match file.kind {
             FileKind::Resource => Some(file),
-            FileKind::Validation => {
-                files.iter().filter(is_beside).find(|other| other.kind == FileKind::Resource)
-            }
+            FileKind::Validation => files.iter().filter(is_beside).find(|other| other.kind == FileKind::Resource),
         };
         text(schema?.content.as_ref()?, "codeBucket").map(str::to_owned)
     };
@@ -221,8 +204,7 @@ impl<'a> File<'a> {
             };
             match consequence {
                 Some(consequence) => {
-                    let remedy =
-                        format!("{consequence} Mend the file, or add its path to `exclude`.");
+                    let remedy = format!("{consequence} Mend the file, or add its path to `exclude`.");
                     problems.warning(fault.location, fault.cause, remedy);
                 }
                 None => problems.error(fault.location, fault.cause, fault.remedy),

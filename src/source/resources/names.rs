@@ -40,9 +40,7 @@ pub fn settle(candidates: Vec<Candidate>, problems: &mut Problems) -> Vec<Operat
             if let Some(first) = tools.get(name) {
                 problems.error(
                     origin.clone(),
-                    format!(
-                        "duplicate tool name `{name}`: it is declared at {first} and at {origin}"
-                    ),
+                    format!("duplicate tool name `{name}`: it is declared at {first} and at {origin}"),
                     "Give one of them another `mcp.name`, or `exclude` one of the files.",
                 );
                 continue;
@@ -54,10 +52,7 @@ pub fn settle(candidates: Vec<Candidate>, problems: &mut Problems) -> Vec<Operat
     }
 
     let must_yield = |operation: &Operation| !operation.exposed && claims[&operation.name] > 1;
-    let settled = kept
-        .iter()
-        .map(|candidate| &candidate.operation)
-        .filter(|operation| !must_yield(operation));
+    let settled = kept.iter().map(|candidate| &candidate.operation).filter(|operation| !must_yield(operation));
     let mut taken: HashSet<String> = settled.map(|operation| operation.name.clone()).collect();
     let name_each = |Candidate { mut operation, name_by_file }| {
         if must_yield(&operation) {

@@ -37,10 +37,7 @@ pub fn build(
     let method = TYPES.into_iter().find(|(name, _)| *name == kind).map(|(_, method)| method);
     if let Some((_, at)) = tool.take_if(|_| method != Some(Method::GET)) {
         let remedy = match method {
-            Some(_) => {
-                "Remove `mcp` here, and expose the operation under `tools:` in gateway.yaml."
-                    .to_owned()
-            }
+            Some(_) => "Remove `mcp` here, and expose the operation under `tools:` in gateway.yaml.".to_owned(),
             None => did_you_mean(kind, ["Get", "GetCollection"]),
         };
         let cause = format!("`mcp` is only allowed on Get and GetCollection, and this is `{kind}`");
@@ -62,8 +59,7 @@ pub fn build(
 
     let summary = node.get("openapiContext").and_then(|context| text(context, "summary"));
     let described = text(node, "description").or(text(&resource.keys, "description")).or(summary);
-    operation.description =
-        tool.description.unwrap_or_else(|| described.unwrap_or_default().to_owned());
+    operation.description = tool.description.unwrap_or_else(|| described.unwrap_or_default().to_owned());
     operation.exposed = exposed;
     operation.title = tool.title;
     operation.annotations.apply(&tool.annotations);
@@ -71,11 +67,9 @@ pub fn build(
     operation.parameters = route::parameters(resource, node, &operation.path);
     operation.body = body::of(resource, node, &operation);
     operation.access = access(resource, declared);
-    operation.output_schema =
-        tool.structured_content.then(|| properties::output_schema(resource, collection));
+    operation.output_schema = tool.structured_content.then(|| properties::output_schema(resource, collection));
     operation.needs_etag = !operation.method.is_safe()
-        && node.get("extraProperties").and_then(|extra| flag(extra, "ifMatchRequired"))
-            == Some(true);
+        && node.get("extraProperties").and_then(|extra| flag(extra, "ifMatchRequired")) == Some(true);
     operation.handles_login = handles_login(&operation);
     operation.resource = Some(ResourceShape {
         collection,
@@ -100,8 +94,7 @@ fn access(resource: &Resource, declared: &Declared) -> Option<AccessRule> {
             }
         }
     };
-    let message =
-        text(&declared.node, "securityMessage").or(text(&resource.keys, "securityMessage"));
+    let message = text(&declared.node, "securityMessage").or(text(&resource.keys, "securityMessage"));
     Some(AccessRule { expression: Expression::parse(&source), message: message.map(str::to_owned) })
 }
 
@@ -109,7 +102,7 @@ fn handles_login(operation: &Operation) -> bool {
     let is_token_route = (operation.path.split(['/', '-', '_']))
         .any(|word| matches!(word, "token" | "tokens" | "password" | "passwords"));
     let fields = operation.body.iter().filter_map(|body| body.schema["properties"].as_object());
-    let mut inputs = (fields.flat_map(|fields| fields.keys()))
-        .chain(operation.parameters.iter().map(|parameter| &parameter.name));
+    let mut inputs =
+        (fields.flat_map(|fields| fields.keys())).chain(operation.parameters.iter().map(|parameter| &parameter.name));
     is_token_route || inputs.any(|name| name.to_lowercase().contains("password"))
 }

@@ -78,8 +78,7 @@ pub fn output_schema(resource: &Resource, collection: bool) -> Value {
     if !collection {
         return item;
     }
-    let pagination =
-        json!({"type": "object", "description": "`next` holds the arguments for the next page."});
+    let pagination = json!({"type": "object", "description": "`next` holds the arguments for the next page."});
     json!({
         "type": "object",
         "properties": {"items": {"type": "array", "items": item}, "pagination": pagination},

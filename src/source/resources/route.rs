@@ -32,8 +32,7 @@ pub fn path(resource: &Resource, operation: &Node, is_item: bool) -> String {
         [] => format!("{base}/{{id}}"),
         [name] => format!("{base}/{{{name}}}"),
         _ => {
-            let parts: Vec<_> =
-                identifiers.iter().map(|name| format!("{name}={{{name}}}")).collect();
+            let parts: Vec<_> = identifiers.iter().map(|name| format!("{name}={{{name}}}")).collect();
             format!("{base}/{}", parts.join(";"))
         }
     }

@@ -56,9 +56,7 @@ impl Leases {
         for token in refused {
             if matches!(open.get(&token), Some((Verb::Renew, _))) {
                 open.remove(&token);
-                tracing::warn!(
-                    "another replica took over a lock while this one could not reach Redis"
-                );
+                tracing::warn!("another replica took over a lock while this one could not reach Redis");
             }
         }
         Ok(())
@@ -108,9 +106,7 @@ impl Redis {
         let acquire = request(&[(Verb::Acquire, claim)]);
         let mut pause = FIRST_PAUSE;
         // After a failover or a restart from a snapshot, the server cannot tell that it has lost leases.
-        while self.link.reconnected_within(GRACE)
-            || !self.link.invoke::<Vec<u128>>(&acquire).await?.is_empty()
-        {
+        while self.link.reconnected_within(GRACE) || !self.link.invoke::<Vec<u128>>(&acquire).await?.is_empty() {
             sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         }

@@ -7,8 +7,7 @@ use std::time::Duration;
 
 use redis::aio::MultiplexedConnection;
 use redis::{
-    AsyncConnectionConfig, Client, Cmd, FromRedisValue, PushInfo, PushKind, RedisError,
-    RedisResult, ScriptInvocation,
+    AsyncConnectionConfig, Client, Cmd, FromRedisValue, PushInfo, PushKind, RedisError, RedisResult, ScriptInvocation,
 };
 use tokio::sync::watch;
 use tokio::time::{Instant, sleep, timeout};
@@ -48,10 +47,7 @@ impl Link {
         self.run(async |connection| command.query_async(connection).await).await
     }
 
-    pub async fn invoke<T: FromRedisValue>(
-        &self,
-        call: &ScriptInvocation<'_>,
-    ) -> Result<T, StoreError> {
+    pub async fn invoke<T: FromRedisValue>(&self, call: &ScriptInvocation<'_>) -> Result<T, StoreError> {
         self.run(async |connection| call.invoke_async(connection).await).await
     }
 
@@ -119,9 +115,7 @@ impl Link {
             let redis = owner.upgrade().ok_or(())?;
             match push.kind {
                 PushKind::Disconnection => {
-                    redis
-                        .link
-                        .fail(attempt, &std::io::Error::other("the connection was closed").into());
+                    redis.link.fail(attempt, &std::io::Error::other("the connection was closed").into());
                 }
                 _ => redis.receive(push),
             }
@@ -131,8 +125,7 @@ impl Link {
             .set_connection_timeout(Some(CONNECT_TIMEOUT))
             .set_response_timeout(Some(REPLY_TIMEOUT))
             .set_push_sender(on_push);
-        let mut connection =
-            self.client.get_multiplexed_async_connection_with_config(&config).await?;
+        let mut connection = self.client.get_multiplexed_async_connection_with_config(&config).await?;
         // The heartbeat writes, so a server that is read-only or out of memory does not count as back.
         redis.leases.heartbeat(&mut connection).await?;
         let restored = redis.resubscribe(&mut connection).await?;

@@ -39,9 +39,7 @@ pub(super) fn client(url: &str) -> Result<Client, BadUrl> {
     }
     // RESP3 carries commands and notifications on one connection.
     let settings = info.redis_settings().clone().set_protocol(ProtocolVersion::RESP3);
-    let info = info
-        .set_redis_settings(settings)
-        .set_tcp_settings(TcpSettings::default().set_nodelay(true));
+    let info = info.set_redis_settings(settings).set_tcp_settings(TcpSettings::default().set_nodelay(true));
     Client::open(info).map_err(|_| BadUrl)
 }
 
@@ -71,12 +69,7 @@ impl Redis {
         self.link.query(&redis::cmd("PING")).await
     }
 
-    pub async fn apply(
-        &self,
-        space: Space,
-        key: Fingerprint,
-        action: Action<'_>,
-    ) -> Result<Outcome, StoreError> {
+    pub async fn apply(&self, space: Space, key: Fingerprint, action: Action<'_>) -> Result<Outcome, StoreError> {
         let name = match space {
             Space::Session => "session",
             Space::Checkout => "checkout",
@@ -95,8 +88,7 @@ impl Redis {
         for value in [expected, new] {
             call.arg(value.is_some()).arg(value.unwrap_or_default());
         }
-        let (status, value, count): (String, Option<Vec<u8>>, usize) =
-            self.link.invoke(&call).await?;
+        let (status, value, count): (String, Option<Vec<u8>>, usize) = self.link.invoke(&call).await?;
         self.counts[space as usize].store(count, Ordering::Relaxed);
         match status.as_str() {
             "full" => Err(StoreError::Full),
@@ -108,10 +100,7 @@ impl Redis {
         self.counts[space as usize].load(Ordering::Relaxed)
     }
 
-    pub async fn charge(
-        &self,
-        counters: &[(Fingerprint, &[Rate])],
-    ) -> Result<Result<(), Duration>, StoreError> {
+    pub async fn charge(&self, counters: &[(Fingerprint, &[Rate])]) -> Result<Result<(), Duration>, StoreError> {
         let mut call = CHARGE.arg(format!("{PREFIX}rate:"));
         call.arg(self.capacity.limiter_keys);
         for (key, rates) in counters.iter().filter(|(_, rates)| !rates.is_empty()) {

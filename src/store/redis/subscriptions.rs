@@ -40,11 +40,7 @@ impl Redis {
         let _turn = self.topic_turns.turn(topic).await;
         let (seconds, micros): (u64, u64) = self.link.query(&redis::cmd("TIME")).await?;
         let since = seconds * 1_000_000 + micros;
-        let subscription = Subscription {
-            inbox: self.topics.listen(topic, since),
-            redis: Arc::clone(self),
-            topic,
-        };
+        let subscription = Subscription { inbox: self.topics.listen(topic, since), redis: Arc::clone(self), topic };
         self.link.run(async |connection| self.join(connection.clone(), topic, since).await).await?;
         Ok(subscription)
     }
@@ -54,16 +50,10 @@ impl Redis {
     }
 
     /// Subscribes a new connection to the topics that have listeners, and returns those.
-    pub(super) async fn resubscribe(
-        &self,
-        connection: &mut MultiplexedConnection,
-    ) -> RedisResult<Vec<Fingerprint>> {
+    pub(super) async fn resubscribe(&self, connection: &mut MultiplexedConnection) -> RedisResult<Vec<Fingerprint>> {
         let topics = self.topics.all();
         for batch in topics.chunks(BATCH) {
-            try_join_all(
-                batch.iter().map(|&(topic, since)| self.join(connection.clone(), topic, since)),
-            )
-            .await?;
+            try_join_all(batch.iter().map(|&(topic, since)| self.join(connection.clone(), topic, since))).await?;
         }
         Ok(topics.into_iter().map(|(topic, _)| topic).collect())
     }
@@ -98,20 +88,13 @@ impl Redis {
             // The other was cut off when ours began, so it has not heard.
             Ordering::Greater => {
                 let redis = Arc::clone(self);
-                in_background(async move {
-                    _ = redis.link.query::<()>(&redis.announce(topic, ours)).await
-                });
+                in_background(async move { _ = redis.link.query::<()>(&redis.announce(topic, ours)).await });
             }
             Ordering::Equal => {}
         }
     }
 
-    async fn join(
-        &self,
-        mut connection: MultiplexedConnection,
-        topic: Fingerprint,
-        since: u64,
-    ) -> RedisResult<()> {
+    async fn join(&self, mut connection: MultiplexedConnection, topic: Fingerprint, since: u64) -> RedisResult<()> {
         connection.subscribe(self.channel(topic)).await?;
         self.announce(topic, since).query_async(&mut connection).await
     }
@@ -122,10 +105,7 @@ impl Redis {
             let _turn = redis.topic_turns.turn(topic).await;
             if redis.topics.since(topic).is_none() {
                 // If this fails, the subscription ends with the connection.
-                _ = redis
-                    .link
-                    .run(async |connection| connection.unsubscribe(redis.channel(topic)).await)
-                    .await;
+                _ = redis.link.run(async |connection| connection.unsubscribe(redis.channel(topic)).await).await;
             }
         });
     }

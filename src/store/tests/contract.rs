@@ -83,9 +83,7 @@ async fn swap_changes_only_what_was_expected(a: Store, b: Store) {
         (None, None, true, None),
     ];
     for (expected, new, swapped, afterwards) in steps {
-        let outcome = a
-            .swap(Space::Checkout, key(1), expected.map(str::as_bytes), new.map(text), MINUTE)
-            .await;
+        let outcome = a.swap(Space::Checkout, key(1), expected.map(str::as_bytes), new.map(text), MINUTE).await;
         assert_eq!(outcome, Ok(swapped), "{expected:?} to {new:?}");
         assert_eq!(b.get(Space::Checkout, key(1)).await, Ok(afterwards.map(text)));
     }
@@ -93,10 +91,7 @@ async fn swap_changes_only_what_was_expected(a: Store, b: Store) {
 
 async fn one_of_many_wins_a_record(a: Store, b: Store) {
     let rivals = || [&a, &b].into_iter().cycle().take(20);
-    let claims = join_all(
-        rivals().map(|store| store.swap(Space::Grant, key(1), None, Some(text("x")), MINUTE)),
-    )
-    .await;
+    let claims = join_all(rivals().map(|store| store.swap(Space::Grant, key(1), None, Some(text("x")), MINUTE))).await;
     assert_eq!(claims.into_iter().filter(|claim| claim.unwrap()).count(), 1);
     let takes = join_all(rivals().map(|store| store.take(Space::Grant, key(1)))).await;
     assert_eq!(takes.into_iter().filter_map(Result::unwrap).collect::<Vec<_>>(), [text("x")]);
@@ -110,11 +105,7 @@ async fn the_least_recently_used_session_or_client_makes_room(a: Store, b: Store
         a.get(space, key(0)).await.unwrap();
         b.put(space, key(cap), text("x"), MINUTE).await.unwrap();
         for number in 0..=cap {
-            assert_eq!(
-                a.get(space, key(number)).await.unwrap().is_some(),
-                number != 1,
-                "{space:?} {number}"
-            );
+            assert_eq!(a.get(space, key(number)).await.unwrap().is_some(), number != 1, "{space:?} {number}");
         }
         assert_eq!(a.count(space), cap as usize);
     }
@@ -125,10 +116,7 @@ async fn checkouts_and_grants_are_never_evicted(a: Store, b: Store) {
         a.put(space, key(1), text("x"), MINUTE).await.unwrap();
         a.put(space, key(2), text("x"), ms(500)).await.unwrap();
         assert_eq!(b.put(space, key(3), text("x"), MINUTE).await, Err(StoreError::Full));
-        assert_eq!(
-            b.swap(space, key(3), None, Some(text("x")), MINUTE).await,
-            Err(StoreError::Full)
-        );
+        assert_eq!(b.swap(space, key(3), None, Some(text("x")), MINUTE).await, Err(StoreError::Full));
         assert_eq!(b.put(space, key(1), text("changed"), MINUTE).await, Ok(()));
         sleep(ms(600)).await;
         assert_eq!(b.put(space, key(3), text("x"), MINUTE).await, Ok(()));
@@ -137,11 +125,7 @@ async fn checkouts_and_grants_are_never_evicted(a: Store, b: Store) {
 }
 
 async fn a_burst_passes_up_to_the_limit(a: Store, b: Store) {
-    let rates = [
-        Rate { calls: 120, per: MINUTE },
-        Rate { calls: 600, per: MINUTE * 10 },
-        per_minute(200)[0],
-    ];
+    let rates = [Rate { calls: 120, per: MINUTE }, Rate { calls: 600, per: MINUTE * 10 }, per_minute(200)[0]];
     let counters = [(key(1), &rates[..])];
     assert_eq!(admitted(&a, &counters, 70).await + admitted(&b, &counters, 70).await, 120);
     let wait = a.charge(&counters).await.unwrap_err();
@@ -187,10 +171,7 @@ async fn a_flood_of_keys_frees_nobody_and_blocks_nobody(a: Store, b: Store) {
 async fn extreme_figures_are_taken_calmly(a: Store, _: Store) {
     assert_eq!(a.charge(&[]).await.and(a.charge(&[(key(1), &[])]).await), Ok(()));
     assert_eq!(a.charge(&[(key(1), &per_minute(0))]).await, Err(MINUTE));
-    assert_eq!(
-        a.charge(&[(key(2), &[Rate { calls: u32::MAX, per: Duration::ZERO }])]).await,
-        Ok(())
-    );
+    assert_eq!(a.charge(&[(key(2), &[Rate { calls: u32::MAX, per: Duration::ZERO }])]).await, Ok(()));
     assert_eq!(admitted(&a, &[(key(3), &[Rate { calls: 1, per: Duration::MAX }])], 3).await, 1);
     a.put(Space::Grant, key(1), text("x"), Duration::MAX).await.unwrap();
     assert_eq!(a.get(Space::Grant, key(1)).await, Ok(Some(text("x"))));

@@ -46,8 +46,7 @@ async fn a_steady_caller_just_under_the_limit_is_never_refused() {
 async fn rotating_tokens_neither_escape_the_address_limit_nor_grow_the_table() {
     let limiter = Limiter::new(1024);
     let (address, caller) = (per_minute(50_000), per_minute(120));
-    let charge =
-        |token| limiter.charge(&[(Fingerprint(0), &address), (Fingerprint(token), &caller)]);
+    let charge = |token| limiter.charge(&[(Fingerprint(0), &address), (Fingerprint(token), &caller)]);
     assert_eq!((1..=60_000).filter(|&token| charge(token).is_ok()).count(), 50_000);
     assert!(limiter.keys() <= 1024);
 }
@@ -67,18 +66,10 @@ fn threads_share_a_limit_exactly() {
 
 #[test]
 fn urls_are_checked_without_a_runtime() {
-    for url in
-        ["redis://127.0.0.1", "rediss://user:p%40ss@127.0.0.1:6380/2", " redis://[::1]:6379/\n"]
-    {
+    for url in ["redis://127.0.0.1", "rediss://user:p%40ss@127.0.0.1:6380/2", " redis://[::1]:6379/\n"] {
         assert!(Store::on_redis(url, CAPACITY).unwrap().is_shared(), "{url}");
     }
-    for url in [
-        "",
-        "127.0.0.1:6379",
-        "http://127.0.0.1",
-        "redis://127.0.0.1/one",
-        "rediss://127.0.0.1/#insecure",
-    ] {
+    for url in ["", "127.0.0.1:6379", "http://127.0.0.1", "redis://127.0.0.1/one", "rediss://127.0.0.1/#insecure"] {
         assert_eq!(Store::on_redis(url, CAPACITY).err(), Some(BadUrl), "{url}");
     }
 }

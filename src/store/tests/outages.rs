@@ -60,11 +60,7 @@ async fn a_hang_leaves_no_lock_behind() {
     let held = a.lock(key(1), MINUTE).await.unwrap();
 
     server.signal("STOP");
-    assert_eq!(
-        a.lock(key(2), MINUTE).await.err(),
-        Some(StoreError::Unavailable),
-        "its reply is lost"
-    );
+    assert_eq!(a.lock(key(2), MINUTE).await.err(), Some(StoreError::Unavailable), "its reply is lost");
     assert_fails_at_once(&a);
     drop(held);
     sleep(ms(1000)).await;
@@ -98,17 +94,15 @@ async fn a_lock_holds_when_the_server_forgets_it() {
 async fn lock_and_exit(server: &Server, lease: Duration, orderly: bool) {
     let store = Store::on_redis(&server.url(), CAPACITY).unwrap();
     let replica = move || {
-        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(
-            async {
-                let lock = store.lock(key(1), lease).await.unwrap();
-                if orderly {
-                    drop(lock);
-                    store.flush().await;
-                } else {
-                    std::mem::forget(lock);
-                }
-            },
-        );
+        tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+            let lock = store.lock(key(1), lease).await.unwrap();
+            if orderly {
+                drop(lock);
+                store.flush().await;
+            } else {
+                std::mem::forget(lock);
+            }
+        });
     };
     tokio::task::spawn_blocking(replica).await.unwrap();
 }
@@ -156,10 +150,7 @@ async fn keys_are_bounded_versioned_and_expiring() {
     let indexes_and_marker = 4;
     assert_eq!(keys.len(), CAPACITY.sessions + CAPACITY.limiter_keys + indexes_and_marker);
     for key in keys {
-        assert!(
-            key.starts_with("shopmcp:v1:") && server.ask::<i64>(&["PTTL", &key]) != -1,
-            "{key}"
-        );
+        assert!(key.starts_with("shopmcp:v1:") && server.ask::<i64>(&["PTTL", &key]) != -1, "{key}");
     }
 }
 
@@ -169,11 +160,9 @@ async fn tls_and_passwords_are_checked() {
     let folder = tempfile::tempdir().unwrap();
     let request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -keyout key.pem -out cert.pem \
                    -subj /CN=test -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE";
-    let made =
-        Command::new("openssl").args(request.split(' ')).current_dir(&folder).output().unwrap();
+    let made = Command::new("openssl").args(request.split(' ')).current_dir(&folder).output().unwrap();
     assert!(made.status.success(), "{made:?}");
-    let [cert, secret] =
-        ["cert.pem", "key.pem"].map(|name| folder.path().join(name).display().to_string());
+    let [cert, secret] = ["cert.pem", "key.pem"].map(|name| folder.path().join(name).display().to_string());
     let port = free_port().to_string();
     let files = ["--tls-cert-file", &cert, "--tls-key-file", &secret];
     let access = ["--tls-port", &port, "--tls-auth-clients", "no", "--requirepass", "p@ss"];
@@ -181,12 +170,8 @@ async fn tls_and_passwords_are_checked() {
 
     let url = |password| format!("rediss://:{password}@127.0.0.1:{port}");
     let trusting = |password| {
-        let info =
-            crate::store::redis::client(&url(password)).unwrap().get_connection_info().clone();
-        let roots = redis::TlsCertificates {
-            client_tls: None,
-            root_cert: Some(std::fs::read(&cert).unwrap()),
-        };
+        let info = crate::store::redis::client(&url(password)).unwrap().get_connection_info().clone();
+        let roots = redis::TlsCertificates { client_tls: None, root_cert: Some(std::fs::read(&cert).unwrap()) };
         let client = redis::Client::build_with_tls(info, roots).unwrap();
         Store::new(CAPACITY, Backend::Redis(Redis::new(client, CAPACITY)))
     };

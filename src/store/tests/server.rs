@@ -22,8 +22,7 @@ pub fn free_port() -> u16 {
 impl Server {
     pub async fn start(options: &[&str]) -> Self {
         let options = options.iter().map(ToString::to_string).collect();
-        let mut server =
-            Self { port: free_port(), options, folder: TempDir::new().unwrap(), process: None };
+        let mut server = Self { port: free_port(), options, folder: TempDir::new().unwrap(), process: None };
         server.restart().await;
         server
     }
@@ -31,9 +30,7 @@ impl Server {
     pub async fn restart(&mut self) {
         self.kill();
         let mut command = Command::new("redis-server");
-        command
-            .args(["--bind", "127.0.0.1", "--save", "", "--port", &self.port.to_string()])
-            .args(&self.options);
+        command.args(["--bind", "127.0.0.1", "--save", "", "--port", &self.port.to_string()]).args(&self.options);
         command.current_dir(&self.folder).stdout(Stdio::null());
         self.process = Some(command.spawn().expect("redis-server should be installed"));
         eventually(async || TcpStream::connect(("127.0.0.1", self.port)).is_ok()).await;

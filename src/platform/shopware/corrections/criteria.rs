@@ -92,7 +92,8 @@ pub(super) fn fields() -> Value {
 /// The fields of search and listings that the document has wrong or explains badly.
 pub(super) fn listing_fields() -> Value {
     let ids = |description: &str| json!({"type": ["string", "array"], "items": {"type": "string"}, "description": description});
-    let switch = |description: &str| json!({"type": ["boolean", "string", "integer", "null"], "description": description});
+    let switch =
+        |description: &str| json!({"type": ["boolean", "string", "integer", "null"], "description": description});
     json!({
         "p": {"type": "integer", "description": "Page number, from 1."},
         "order": {"type": "string", "description": "A sorting of the shop, such as price-asc, price-desc, name-asc, name-desc, topseller or score."},

@@ -75,8 +75,7 @@ const READS_BY_POST: &[&str] = &[
 ];
 
 /// Routes that write whatever the method. So does everything below `/script/`, which runs an app's code.
-const ALWAYS_WRITES: &[&str] =
-    &["/handle-payment", "/checkout/gateway", "/context/gateway", "/paypal/vault-token"];
+const ALWAYS_WRITES: &[&str] = &["/handle-payment", "/checkout/gateway", "/context/gateway", "/paypal/vault-token"];
 
 /// POST routes that only add something.
 const ADDITIONS: &[&str] = &[
@@ -117,12 +116,8 @@ pub fn correct_operation(operation: &mut Operation) {
             Annotations { open_world: true, ..Annotations::WRITE }
         }
         "POST" if READS_BY_POST.contains(&route) => Annotations::READ,
-        "POST" if ADDITIONS.contains(&route) => {
-            Annotations { destructive: false, ..Annotations::WRITE }
-        }
-        "PATCH" if SETTERS.contains(&route) => {
-            Annotations { idempotent: true, ..Annotations::WRITE }
-        }
+        "POST" if ADDITIONS.contains(&route) => Annotations { destructive: false, ..Annotations::WRITE },
+        "PATCH" if SETTERS.contains(&route) => Annotations { idempotent: true, ..Annotations::WRITE },
         _ => return,
     };
     operation.annotations = Annotations { title: operation.annotations.title.take(), ..known };

@@ -19,15 +19,12 @@ pub(super) fn correct(method: &str, route: &str, operation: &mut Value) {
     {
         body.insert("required".to_owned(), true.into());
     }
-    let answers_nothing =
-        operation["responses"].get("204").is_some() && operation["responses"].get("200").is_none();
+    let answers_nothing = operation["responses"].get("204").is_some() && operation["responses"].get("200").is_none();
     if answers_nothing || route.starts_with("/_info/") {
         return;
     }
     // The shop trims every answer by `includes`, on writes too.
-    if operation.pointer(JSON_SCHEMA).is_some()
-        || (method == "post" && operation.get("requestBody").is_none())
-    {
+    if operation.pointer(JSON_SCHEMA).is_some() || (method == "post" && operation.get("requestBody").is_none()) {
         Body(operation).define(json!({"includes": criteria::includes()}));
     } else {
         set_query(operation, "includes", &criteria::includes());
@@ -153,24 +150,18 @@ fn address(required: &[&str]) -> Value {
         "phoneNumber",
     ];
     for name in names {
-        address["properties"][name] =
-            json!({"type": "string", "nullable": !required.contains(&name)});
+        address["properties"][name] = json!({"type": "string", "nullable": !required.contains(&name)});
     }
     address["properties"]["customFields"] = json!({"type": "object", "nullable": true});
     address
 }
 
 fn is_query(parameter: &Value, name: &str) -> bool {
-    parameter["in"] == "query"
-        && parameter["name"].as_str().is_some_and(|own| own.trim_end_matches("[]") == name)
+    parameter["in"] == "query" && parameter["name"].as_str().is_some_and(|own| own.trim_end_matches("[]") == name)
 }
 
 fn has_query(operation: &Value, name: &str) -> bool {
-    operation["parameters"]
-        .as_array()
-        .into_iter()
-        .flatten()
-        .any(|parameter| is_query(parameter, name))
+    operation["parameters"].as_array().into_iter().flatten().any(|parameter| is_query(parameter, name))
 }
 
 fn remove_query(operation: &mut Value, name: &str) {
@@ -182,8 +173,7 @@ fn remove_query(operation: &mut Value, name: &str) {
 /// Coming last, the new parameter also replaces one of its name that is a `$ref`.
 fn set_query<'a>(operation: &'a mut Value, name: &str, schema: &Value) -> &'a mut Value {
     remove_query(operation, name);
-    let mut parameters =
-        operation["parameters"].as_array_mut().map(std::mem::take).unwrap_or_default();
+    let mut parameters = operation["parameters"].as_array_mut().map(std::mem::take).unwrap_or_default();
     let position = parameters.len();
     parameters.push(query_parameter(name, schema));
     operation["parameters"] = parameters.into();
@@ -195,8 +185,7 @@ struct Body<'a>(&'a mut Value);
 
 impl Body<'_> {
     fn replace(&mut self, schema: Value) {
-        self.0["requestBody"] =
-            json!({"required": true, "content": {"application/json": {"schema": schema}}});
+        self.0["requestBody"] = json!({"required": true, "content": {"application/json": {"schema": schema}}});
     }
 
     fn extend(&mut self, mut part: Value) {
@@ -211,15 +200,12 @@ impl Body<'_> {
                 // Among the parts of an `allOf`, the last one's prose wins.
                 *schema = json!({"allOf": [schema.take(), part]});
             }
-            None => {
-                self.0["requestBody"] = json!({"content": {"application/json": {"schema": part}}})
-            }
+            None => self.0["requestBody"] = json!({"content": {"application/json": {"schema": part}}}),
         }
     }
 
     fn define(&mut self, properties: Value) {
-        let names: Vec<&str> =
-            properties.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
+        let names: Vec<&str> = properties.as_object().into_iter().flatten().map(|(name, _)| name.as_str()).collect();
         self.remove(&names);
         self.extend(json!({"type": "object", "properties": properties}));
     }

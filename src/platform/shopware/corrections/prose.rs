@@ -28,12 +28,8 @@ pub(super) fn correct(method: &str, route: &str, operation: &mut Value) {
 
 fn note(method: &str, route: &str) -> Option<&'static str> {
     Some(match (method, route) {
-        (_, "/search") => {
-            "Finds products by words; any word may match. Page with `p`, and set `limit` and `includes`."
-        }
-        (_, "/product") => {
-            "Parents and variants are listed together. Read names from `translated`."
-        }
+        (_, "/search") => "Finds products by words; any word may match. Page with `p`, and set `limit` and `includes`.",
+        (_, "/product") => "Parents and variants are listed together. Read names from `translated`.",
         (_, "/product/*") => {
             "Takes an id, not a product number. For a parent it returns one of the variants. Tier prices are in `calculatedPrices`."
         }
@@ -45,9 +41,7 @@ fn note(method: &str, route: &str) -> Option<&'static str> {
         ("patch", "/checkout/cart/line-item") => {
             "Sets the quantity of a line. Quantity 0 is an error and does not remove it."
         }
-        ("post", "/checkout/order") => {
-            "Places a binding order, and needs a logged-in customer or a registered guest."
-        }
+        ("post", "/checkout/order") => "Places a binding order, and needs a logged-in customer or a registered guest.",
         ("patch", "/account/address/*") => "Give the whole address, not only what changes.",
         (_, "/payment-method") => {
             "Lists the shop's payment methods. `onlyAvailable` keeps those that the current cart can use."
@@ -55,12 +49,8 @@ fn note(method: &str, route: &str) -> Option<&'static str> {
         (_, "/customer-group-registration/config/*") => {
             "Returns the title, introduction and settings of a customer group's registration form."
         }
-        (_, "/product-export/*/*") => {
-            "Returns a product feed that the merchant has set up, as CSV or XML."
-        }
-        (_, "/script/*") => {
-            "Runs the script that an installed app has registered for this hook. It may change data."
-        }
+        (_, "/product-export/*/*") => "Returns a product feed that the merchant has set up, as CSV or XML.",
+        (_, "/script/*") => "Runs the script that an installed app has registered for this hook. It may change data.",
         (_, "/_info/routes") => "Lists the method and path of every Store API route in this shop.",
         (_, "/swag/cms-extensions/form") => {
             "Submits a form that the merchant has built, and mails it to its recipients."

@@ -36,9 +36,7 @@ fn classified(method: Method, path: &str) -> Operation {
 #[test]
 fn knows_reads_from_writes() {
     let reads = |method, path| classified(method, path).annotations.read_only;
-    for path in
-        ["/search", "/product/{sku}", "/store-api/order", "/navigation/main-navigation/{root}"]
-    {
+    for path in ["/search", "/product/{sku}", "/store-api/order", "/navigation/main-navigation/{root}"] {
         assert!(reads(Method::POST, path), "{path}");
     }
     for path in ["/checkout/order", "/quote/request", "/product/{id}/review", "/acme/list"] {

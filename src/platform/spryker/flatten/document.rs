@@ -58,12 +58,8 @@ pub struct Link<'a> {
 
 impl<'a> Document<'a> {
     pub fn parse(source: &'a str) -> Result<Self, NotJsonApi> {
-        let mut reader = Reader {
-            source,
-            jiter: Jiter::new(source.as_bytes()),
-            document: Self::default(),
-            is_other_json: false,
-        };
+        let mut reader =
+            Reader { source, jiter: Jiter::new(source.as_bytes()), document: Self::default(), is_other_json: false };
         reader.top_level().map_err(|_| NotJsonApi::InvalidJson)?;
         if reader.is_other_json {
             return Err(NotJsonApi::OtherJson);
@@ -146,9 +142,11 @@ impl<'a> Reader<'a> {
                 return reader.jiter.next_skip();
             }
             if reader.jiter.peek()? == Peek::Object {
-                return reader.members(|reader, name| {
-                    if name == "href" { reader.next_page() } else { reader.jiter.next_skip() }
-                });
+                return reader.members(
+                    |reader, name| {
+                        if name == "href" { reader.next_page() } else { reader.jiter.next_skip() }
+                    },
+                );
             }
             reader.next_page()
         })
@@ -272,10 +270,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn with_source<T>(
-        &mut self,
-        read: impl FnOnce(&mut Self) -> Parsed<T>,
-    ) -> Parsed<(T, &'a str)> {
+    fn with_source<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<(T, &'a str)> {
         self.jiter.peek()?;
         let start = self.jiter.current_index();
         let value = read(self)?;

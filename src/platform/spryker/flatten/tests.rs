@@ -11,8 +11,7 @@ use crate::operation::ResourceShape;
 
 fn shape(collection: bool) -> ResourceShape {
     let known = [("carts", Some("uuid")), ("products", Some("sku")), ("prices", None)];
-    let known: HashMap<_, _> =
-        known.map(|(kind, name)| (kind.into(), name.map(String::from))).into();
+    let known: HashMap<_, _> = known.map(|(kind, name)| (kind.into(), name.map(String::from))).into();
     ResourceShape {
         collection,
         resource_type: Some("carts".into()),
@@ -101,27 +100,21 @@ fn nests_included_resources_and_loses_none() {
 fn names_the_next_page_without_the_shops_address() {
     let page = |links: Value| flat(&json!({"data": [], "links": links}), true);
     let next = "http://glue.internal/orders?q=x&page[offset]=24&page%5Blimit%5D=12";
-    let expected =
-        json!({"items": [], "pagination": {"next": {"pageOffset": 24, "pageLimit": 12}}});
+    let expected = json!({"items": [], "pagination": {"next": {"pageOffset": 24, "pageLimit": 12}}});
     assert_eq!(page(json!({"next": next})), expected);
     assert_eq!(page(json!({"next": {"href": next}})), expected);
-    assert_eq!(
-        page(json!({"first": next, "prev": next, "last": next, "next": null})),
-        json!({"items": []})
-    );
+    assert_eq!(page(json!({"first": next, "prev": next, "last": next, "next": null})), json!({"items": []}));
 }
 
 #[test]
 fn densely_linked_and_long_chained_documents_stay_small() {
     for (count, reach) in [(60, 60), (3000, 1)] {
         let product = |number: usize| {
-            let links =
-                (1..=reach).map(|step| json!({"type": "products", "id": (number + step) % count}));
+            let links = (1..=reach).map(|step| json!({"type": "products", "id": (number + step) % count}));
             let relationships = json!({"related": {"data": links.collect::<Value>()}});
             json!({"type": "products", "id": number, "attributes": {"mark": number}, "relationships": relationships})
         };
-        let document =
-            json!({"data": product(0), "included": (1..count).map(product).collect::<Value>()});
+        let document = json!({"data": product(0), "included": (1..count).map(product).collect::<Value>()});
         let text = flat(&document, false).to_string();
         assert!(text.len() < 5 * document.to_string().len());
         assert!((0..count).all(|number| text.contains(&format!(r#""mark":{number},"#))));
@@ -130,8 +123,7 @@ fn densely_linked_and_long_chained_documents_stay_small() {
 
 #[test]
 fn wide_items_have_each_name_once() {
-    let attributes: Map<_, _> =
-        (0..100).map(|number| (format!("a{number}"), json!(number))).collect();
+    let attributes: Map<_, _> = (0..100).map(|number| (format!("a{number}"), json!(number))).collect();
     let item = json!({"type": "carts", "attributes": attributes, "relationships": {"a99": to("prices", "1")}});
     let result = flat(&json!({"data": item, "included": [{"type": "prices", "id": "1"}]}), false);
     assert_eq!((&result["a99"], &result["a99Included"]), (&json!(99), &json!([{}])));

@@ -10,8 +10,7 @@ const PROSE: [&str; 3] = ["description", "examples", "default"];
 
 /// Makes `schema` also demand one of `branches`.
 pub(super) fn add(schema: &mut Value, branches: Vec<Value>) {
-    let distinct: IndexMap<String, Value> =
-        branches.into_iter().map(|branch| (branch.to_string(), branch)).collect();
+    let distinct: IndexMap<String, Value> = branches.into_iter().map(|branch| (branch.to_string(), branch)).collect();
     let mut branches: Vec<Value> = distinct.into_values().collect();
     if branches.is_empty() || branches.iter().any(|branch| says_only(branch, &[])) {
         return;
@@ -39,8 +38,7 @@ fn as_single(branches: &mut [Value]) -> Option<Value> {
     let is_null = |branch: &Value| branch["type"] == "null";
     let has_null = branches.iter().any(is_null);
     let mut others: Vec<_> = branches.iter_mut().filter(|branch| !is_null(branch)).collect();
-    let is_listing =
-        |branch: &Value| branch["enum"].is_array() && says_only(branch, &["type", "enum"]);
+    let is_listing = |branch: &Value| branch["enum"].is_array() && says_only(branch, &["type", "enum"]);
     let mut single = match others.as_mut_slice() {
         [] => json!({"type": "null"}),
         [only] => only.take(),
@@ -75,9 +73,8 @@ fn as_flat_object(schema: &Value) -> Option<Value> {
     {
         return None;
     }
-    let mut properties: IndexMap<String, Value> = entries(&schema["properties"])
-        .map(|(name, property)| (name.to_owned(), property.clone()))
-        .collect();
+    let mut properties: IndexMap<String, Value> =
+        entries(&schema["properties"]).map(|(name, property)| (name.to_owned(), property.clone())).collect();
     let mut required: IndexSet<String> = strings(&schema["required"]).map(str::to_owned).collect();
     let mut others = schema.get("additionalProperties").cloned();
     for choice in std::iter::once(schema).chain(items(&schema["allOf"])) {

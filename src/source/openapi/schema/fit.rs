@@ -71,28 +71,18 @@ fn arguments(operation: &mut Operation) -> impl Iterator<Item = &mut Value> {
 
 /// The subschemas, each with the number of levels that it lies deeper.
 fn children(schema: &mut Value) -> impl Iterator<Item = (&mut Value, usize)> {
-    schema.as_object_mut().into_iter().flatten().flat_map(|(keyword, value)| {
-        match (keyword.as_str(), value) {
-            ("properties", Value::Object(members)) => {
-                members.values_mut().map(|member| (member, 1)).collect()
-            }
-            ("prefixItems", Value::Array(tuple)) => {
-                tuple.iter_mut().map(|item| (item, 1)).collect()
-            }
-            ("anyOf" | "allOf", Value::Array(branches)) => {
-                branches.iter_mut().map(|branch| (branch, 0)).collect()
-            }
-            ("items" | "additionalProperties", child @ Value::Object(_)) => vec![(child, 1)],
-            _ => Vec::new(),
-        }
+    schema.as_object_mut().into_iter().flatten().flat_map(|(keyword, value)| match (keyword.as_str(), value) {
+        ("properties", Value::Object(members)) => members.values_mut().map(|member| (member, 1)).collect(),
+        ("prefixItems", Value::Array(tuple)) => tuple.iter_mut().map(|item| (item, 1)).collect(),
+        ("anyOf" | "allOf", Value::Array(branches)) => branches.iter_mut().map(|branch| (branch, 0)).collect(),
+        ("items" | "additionalProperties", child @ Value::Object(_)) => vec![(child, 1)],
+        _ => Vec::new(),
     })
 }
 
 fn apply(cut: Cut, schema: &mut Value, level: usize) {
     match cut {
-        Cut::LongLists if items(&schema["enum"]).len() > SHORT_LIST => {
-            retain(schema, |keyword| keyword != "enum")
-        }
+        Cut::LongLists if items(&schema["enum"]).len() > SHORT_LIST => retain(schema, |keyword| keyword != "enum"),
         Cut::LongProse => {
             if let Some(Value::String(description)) = schema.get_mut("description") {
                 *description = prose::shorten(description, SHORT_DESCRIPTION_BYTES);
@@ -124,8 +114,7 @@ fn retain(schema: &mut Value, keep: impl Fn(&str) -> bool) {
 /// The last resort: the final fields of a body lose their entry, and pass as additional ones.
 fn unlist_optional_fields(schema: &mut Value, excess: usize) {
     let required: HashSet<&str> = strings(&schema["required"]).collect();
-    let optional: Vec<_> =
-        entries(&schema["properties"]).filter(|(name, _)| !required.contains(name)).collect();
+    let optional: Vec<_> = entries(&schema["properties"]).filter(|(name, _)| !required.contains(name)).collect();
     let mut unlisted = HashSet::new();
     let mut missing = excess + r#","additionalProperties":true"#.len();
     for (name, field) in optional.into_iter().rev() {

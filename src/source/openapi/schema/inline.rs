@@ -13,8 +13,7 @@ use crate::source::openapi::{entries, is_set, items, strings};
 
 /// Bounds recursion through choices, which add no depth.
 const MAX_NESTING: usize = 40;
-const STRUCTURE: [&str; 6] =
-    ["properties", "additionalProperties", "items", "prefixItems", "oneOf", "anyOf"];
+const STRUCTURE: [&str; 6] = ["properties", "additionalProperties", "items", "prefixItems", "oneOf", "anyOf"];
 
 pub(super) struct Inliner<'d, 'p> {
     references: &'d References<'d>,
@@ -66,8 +65,7 @@ impl<'d, 'p> Inliner<'d, 'p> {
 
     fn merge(&mut self, parts: &[&'d Value], depth: usize) -> Value {
         let mut schema = keywords::merge(parts, self.patterns);
-        self.fuel =
-            self.fuel.saturating_sub(1 + parts.len() / 4 + items(&schema["enum"]).len() / 8);
+        self.fuel = self.fuel.saturating_sub(1 + parts.len() / 4 + items(&schema["enum"]).len() / 8);
         let structure: Vec<_> = parts
             .iter()
             .filter(|part| STRUCTURE.iter().any(|keyword| part.get(keyword).is_some()))

@@ -48,8 +48,7 @@ pub(super) fn merge(parts: &[&Value], patterns: &mut Patterns) -> Value {
     if let Some(format) = first_text("format").filter(|format| FORMATS.contains(format)) {
         schema["format"] = format.into();
     }
-    if let Some(pattern) = parts.iter().find_map(|part| patterns.usable(part["pattern"].as_str()?))
-    {
+    if let Some(pattern) = parts.iter().find_map(|part| patterns.usable(part["pattern"].as_str()?)) {
         schema["pattern"] = pattern.into();
     }
     for part in parts {
@@ -66,25 +65,18 @@ pub(super) fn merge(parts: &[&Value], patterns: &mut Patterns) -> Value {
 
 /// What every `enum` and `const` allows. Empty when nothing sensible is listed.
 fn allowed_values(parts: &[&Value], kinds: &types::Kinds) -> Vec<Value> {
-    let lists = parts
-        .iter()
-        .map(|part| part.get("const").map_or(items(&part["enum"]), std::slice::from_ref));
+    let lists = parts.iter().map(|part| part.get("const").map_or(items(&part["enum"]), std::slice::from_ref));
     let mut lists = lists.filter(|list| !list.is_empty());
     let first = lists.next().unwrap_or_default();
-    let mut common: IndexMap<String, &Value> =
-        first.iter().map(|value| (value.to_string(), value)).collect();
+    let mut common: IndexMap<String, &Value> = first.iter().map(|value| (value.to_string(), value)).collect();
     for list in lists {
         let listed: HashSet<String> = list.iter().map(Value::to_string).collect();
         common.retain(|value, _| listed.contains(value));
     }
     let fitting = |value: &Value| match value {
-        _ if kinds.is_empty() || types::covers(kinds, types::of_value(value)) => {
-            Some(value.clone())
-        }
+        _ if kinds.is_empty() || types::covers(kinds, types::of_value(value)) => Some(value.clone()),
         // YAML authors leave out the quotes.
-        Value::Number(_) | Value::Bool(_) if kinds.contains("string") => {
-            Some(value.to_string().into())
-        }
+        Value::Number(_) | Value::Bool(_) if kinds.contains("string") => Some(value.to_string().into()),
         _ => None,
     };
     common.into_values().filter_map(fitting).collect()

@@ -41,12 +41,7 @@ pub(super) struct Schemas<'d> {
 
 impl<'d> Schemas<'d> {
     pub fn new(references: &'d References<'d>) -> Self {
-        Self {
-            references,
-            patterns: Patterns::default(),
-            converted: HashMap::new(),
-            faults: IndexSet::new(),
-        }
+        Self { references, patterns: Patterns::default(), converted: HashMap::new(), faults: IndexSet::new() }
     }
 
     /// Always an object.
@@ -55,11 +50,8 @@ impl<'d> Schemas<'d> {
             let mut inliner = Inliner::new(self.references, &mut self.patterns);
             // Densely linked schemas grow exponentially, so they get the depth that the fuel lasts for.
             let schema = inliner.run(source, MAX_DEPTH, FUEL).unwrap_or_else(|_| {
-                let deepest =
-                    (2..MAX_DEPTH).map_while(|depth| inliner.run(source, depth, FUEL).ok()).last();
-                deepest.unwrap_or_else(|| {
-                    inliner.run(source, 1, TOP_LEVEL_FUEL).unwrap_or_else(|cut| cut)
-                })
+                let deepest = (2..MAX_DEPTH).map_while(|depth| inliner.run(source, depth, FUEL).ok()).last();
+                deepest.unwrap_or_else(|| inliner.run(source, 1, TOP_LEVEL_FUEL).unwrap_or_else(|cut| cut))
             });
             (schema, inliner.faults)
         });

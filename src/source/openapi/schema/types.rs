@@ -58,19 +58,16 @@ pub(super) fn may_be(schema: &Value, kind: &str) -> bool {
 
 /// The types that all parts allow. Parts that contradict each other allow what any of them does.
 pub(super) fn common(parts: &[&Value]) -> Kinds {
-    let each: Vec<Kinds> =
-        parts.iter().map(|part| declared(part)).filter(|kinds| !kinds.is_empty()).collect();
+    let each: Vec<Kinds> = parts.iter().map(|part| declared(part)).filter(|kinds| !kinds.is_empty()).collect();
     let union: Kinds = each.iter().flatten().copied().collect();
-    let shared: Kinds =
-        union.iter().copied().filter(|kind| each.iter().all(|kinds| covers(kinds, kind))).collect();
+    let shared: Kinds = union.iter().copied().filter(|kind| each.iter().all(|kinds| covers(kinds, kind))).collect();
     let has = |keyword: &str| parts.iter().any(|part| part.get(keyword).is_some());
     if !shared.is_empty() {
         shared
     } else if !union.is_empty() || has("type") || has("oneOf") || has("anyOf") {
         union
     } else {
-        let implied =
-            [("properties", "object"), ("additionalProperties", "object"), ("items", "array")];
+        let implied = [("properties", "object"), ("additionalProperties", "object"), ("items", "array")];
         implied.into_iter().filter(|(keyword, _)| has(keyword)).map(|(_, kind)| kind).collect()
     }
 }
@@ -116,8 +113,7 @@ pub(super) fn allow_null(schema: &mut Value) {
 
 /// VS Code fails a whole chat request over one array without `items`.
 pub(super) fn ensure_items(schema: &mut Value) {
-    let is_array =
-        schema["type"] == "array" || strings(&schema["type"]).any(|kind| kind == "array");
+    let is_array = schema["type"] == "array" || strings(&schema["type"]).any(|kind| kind == "array");
     if is_array && schema.get("items").is_none() {
         schema["items"] = json!({});
     }

@@ -19,8 +19,7 @@ fn says_why_a_file_is_no_document() {
 
 #[test]
 fn reads_yaml_as_windows_saves_it() {
-    let text =
-        "\u{feff}openapi: 3.1\r\npaths:\r\n  /a:\r\n    get:\r\n      responses: {200: {}}\r\n";
+    let text = "\u{feff}openapi: 3.1\r\npaths:\r\n  /a:\r\n    get:\r\n      responses: {200: {}}\r\n";
     let mut problems = Problems::default();
     let document = Document::parse(text, Location::file("api.yml"), &mut problems).unwrap();
     assert_eq!(document.read(&mut problems).operations[0].origin.to_string(), "api.yml:3");
@@ -38,8 +37,7 @@ fn takes_the_base_path_but_never_the_host() {
         ("api", "/api"),
         ("/", ""),
     ] {
-        let document =
-            json!({"openapi": "3.0.0", "servers": [{"url": url, "variables": variables}]});
+        let document = json!({"openapi": "3.0.0", "servers": [{"url": url, "variables": variables}]});
         assert_eq!(read(&document).0.base_path, expected, "{url}");
     }
     assert_eq!(read(&json!({"swagger": "2.0", "basePath": "/rest/"})).0.base_path, "/rest");

@@ -32,19 +32,12 @@ fn reports_patterns_that_match_nothing() {
 
 #[test]
 fn recognises_logins_by_route() {
-    let logs_in =
-        |method: &str, path: &str| first(&with_paths(json!({path: {method: {}}}))).handles_login;
-    for path in
-        ["/sign-in", "/V1/customer/token", "/access-tokens", "/register", "/sso/{id}", "/sessions"]
-    {
+    let logs_in = |method: &str, path: &str| first(&with_paths(json!({path: {method: {}}}))).handles_login;
+    for path in ["/sign-in", "/V1/customer/token", "/access-tokens", "/register", "/sso/{id}", "/sessions"] {
         assert!(logs_in("post", path), "{path}");
     }
     assert!(logs_in("get", "/oauth/callback"));
-    assert!(
-        !logs_in("get", "/login-history")
-            && !logs_in("post", "/authors")
-            && !logs_in("post", "/logout")
-    );
+    assert!(!logs_in("get", "/login-history") && !logs_in("post", "/authors") && !logs_in("post", "/logout"));
 }
 
 #[test]

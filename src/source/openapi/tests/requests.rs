@@ -36,8 +36,7 @@ fn parameters_are_inherited_replaced_and_completed() {
 
 #[test]
 fn credentials_are_never_parameters() {
-    let declared =
-        [("X-KEY", "header"), ("Accept", "header"), ("sid", "cookie"), ("x-key", "query")];
+    let declared = [("X-KEY", "header"), ("Accept", "header"), ("sid", "cookie"), ("x-key", "query")];
     let parameters = declared.map(|(name, place)| json!({"name": name, "in": place}));
     let mut document = with_paths(json!({"/a": {"get": {"parameters": parameters}}}));
     document["components"] = json!({"securitySchemes": {"key": {"in": "header", "name": "X-Key"}}});
@@ -55,10 +54,7 @@ fn reads_swagger_forms_and_lists() {
         ],
     }}}});
     let operation = first(&document);
-    assert_eq!(
-        styles(&operation),
-        [("ids", Style::Form, false), ("tab", Style::TabDelimited, false)]
-    );
+    assert_eq!(styles(&operation), [("ids", Style::Form, false), ("tab", Style::TabDelimited, false)]);
     assert!(!accepts(&operation.parameters[0].schema, json!(["1"])));
     assert_eq!(operation.produces, ["text/csv"]);
     let body = operation.body.unwrap();
@@ -69,8 +65,7 @@ fn reads_swagger_forms_and_lists() {
 
 #[test]
 fn a_swagger_body_is_json_where_that_is_offered() {
-    let body =
-        json!({"name": "b", "in": "body", "schema": {"properties": {"sku": {"type": "string"}}}});
+    let body = json!({"name": "b", "in": "body", "schema": {"properties": {"sku": {"type": "string"}}}});
     let put = json!({"consumes": ["application/xml", "application/json"], "parameters": [body]});
     let body = first(&json!({"swagger": "2.0", "paths": {"/a": {"put": put}}})).body.unwrap();
     assert_eq!((body.media_type.as_str(), body.encoding), ("application/json", Encoding::Json));
@@ -85,10 +80,7 @@ fn picks_the_best_media_type() {
         body.map(|body| (body.media_type, body.encoding))
     };
     let sent = |media_type: &str, encoding| Some((media_type.to_owned(), encoding));
-    assert_eq!(
-        body(json!({"text/csv": {}, "application/ld+json": {}})),
-        sent("application/ld+json", Encoding::Json)
-    );
+    assert_eq!(body(json!({"text/csv": {}, "application/ld+json": {}})), sent("application/ld+json", Encoding::Json));
     assert_eq!(body(json!({"*/*": {}})), sent("application/json", Encoding::Json));
     assert_eq!(body(json!({"image/png": {}, "text/csv": {}})), sent("text/csv", Encoding::Text));
     assert_eq!(body(json!({"multipart/form-data": {}})), None);

@@ -25,25 +25,13 @@ fn translates_dialects_and_mistakes() {
             json!({"type": "float", "minimum": 0, "exclusiveMinimum": true}),
             json!({"type": "number", "exclusiveMinimum": 0}),
         ),
-        (
-            json!({"oneOf": [{"type": "string"}, {"type": "null"}]}),
-            json!({"type": ["string", "null"]}),
-        ),
-        (
-            json!({"oneOf": [{"const": "a"}, {"const": "b"}]}),
-            json!({"type": "string", "enum": ["a", "b"]}),
-        ),
+        (json!({"oneOf": [{"type": "string"}, {"type": "null"}]}), json!({"type": ["string", "null"]})),
+        (json!({"oneOf": [{"const": "a"}, {"const": "b"}]}), json!({"type": "string", "enum": ["a", "b"]})),
         (json!({"type": "string", "enum": [1]}), json!({"type": "string", "enum": ["1"]})),
         (json!({"type": "array", "xml": {}, "x-a": 1}), json!({"type": "array", "items": {}})),
         (json!({"type": "object", "properties": []}), json!({"type": "object"})),
-        (
-            json!({"type": "int", "format": "int32", "example": 2}),
-            json!({"type": "integer", "examples": [2]}),
-        ),
-        (
-            json!({"type": "string", "pattern": "/^a+$/u"}),
-            json!({"type": "string", "pattern": "^a+$"}),
-        ),
+        (json!({"type": "int", "format": "int32", "example": 2}), json!({"type": "integer", "examples": [2]})),
+        (json!({"type": "string", "pattern": "/^a+$/u"}), json!({"type": "string", "pattern": "^a+$"})),
         (json!({"type": "string", "pattern": "/^a+$/i"}), json!({"type": "string"})),
         (json!({"type": "string", "pattern": "^a$'"}), json!({"type": "string", "pattern": "^a$"})),
         (json!({"type": "string", "pattern": "(a"}), json!({"type": "string"})),
@@ -103,7 +91,8 @@ fn a_choice_with_a_list_stays_one_value() {
 
 #[test]
 fn values_pass_below_a_cut_cycle() {
-    let node = json!({"additionalProperties": false, "properties": {"size": {"type": "integer"}, "next": link("Node")}});
+    let node =
+        json!({"additionalProperties": false, "properties": {"size": {"type": "integer"}, "next": link("Node")}});
     let schema = body_among(link("Node"), json!({"Node": node}));
     assert!(accepts(&schema, json!({"next": {"next": {"next": {"size": 1}}}})));
     assert!(!accepts(&schema, json!({"size": "1"})) && !accepts(&schema, json!({"next": 1})));
@@ -112,8 +101,7 @@ fn values_pass_below_a_cut_cycle() {
 #[test]
 fn densely_linked_schemas_stay_small() {
     let links = || (0..40).map(link);
-    let entity =
-        json!({"properties": (0..40).map(|n| format!("f{n}")).zip(links()).collect::<Value>()});
+    let entity = json!({"properties": (0..40).map(|n| format!("f{n}")).zip(links()).collect::<Value>()});
     let choice = json!({"anyOf": links().collect::<Value>(), "allOf": links().collect::<Value>()});
     for shape in [entity, choice] {
         let schema = body_among(link(0), (0..40).map(|n| (n.to_string(), shape.clone())).collect());
@@ -127,8 +115,7 @@ fn prose_goes_before_constraints_and_fields_go_last() {
     let wide = |count: usize| {
         let field = json!({"type": "integer", "minimum": 1, "description": "word ".repeat(150)});
         let fields: Value = (0..count).map(|n| (format!("field{n}"), field.clone())).collect();
-        let schema =
-            body_among(json!({"properties": fields, "additionalProperties": false}), json!({}));
+        let schema = body_among(json!({"properties": fields, "additionalProperties": false}), json!({}));
         assert!(schema.to_string().len() < 32_000);
         schema
     };

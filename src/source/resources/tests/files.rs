@@ -19,8 +19,7 @@ fn a_checkout_gives_only_what_the_storefront_loads() {
     ]);
     let search = Search { exclude: vec!["vendor/x/b/".into()], ..Search::default() };
     assert_eq!(Loaded::from(checkout.path(), search).names(), ["core-get", "own-get"]);
-    let plain =
-        load(&[("deep/a.resource.yml", PLAIN), ("resources/api/backend/b.resource.yml", PLAIN)]);
+    let plain = load(&[("deep/a.resource.yml", PLAIN), ("resources/api/backend/b.resource.yml", PLAIN)]);
     assert_eq!(plain.names(), ["a-get"]);
 }
 
@@ -33,8 +32,7 @@ fn linked_packages_are_read_once_and_loops_end() {
         ("outside/resources/api/storefront/b.resource.yml", PLAIN),
         ("unrelated/c.resource.yml", PLAIN),
     ]);
-    for (link, target) in [("a", "shop/packages/a"), ("b", "outside"), ("up", ""), ("gone", "gone")]
-    {
+    for (link, target) in [("a", "shop/packages/a"), ("b", "outside"), ("up", ""), ("gone", "gone")] {
         let link = root.path().join("shop/vendor/x").join(link);
         std::os::unix::fs::symlink(root.path().join(target), link).unwrap();
     }
@@ -64,10 +62,7 @@ fn layers_merge_from_core_to_project_to_code_bucket() {
     assert_eq!((&*get.description, &*get.path, get.exposed), ("project", "/things/{key}", false));
     assert_eq!(get.parameters[0].schema["description"], "feature");
 
-    let eu = Loaded::from(
-        checkout.path(),
-        Search { code_bucket: Some("EU".into()), ..Search::default() },
-    );
+    let eu = Loaded::from(checkout.path(), Search { code_bucket: Some("EU".into()), ..Search::default() });
     let get = eu.get("things-get");
     assert_eq!((&*get.description, &*get.path), ("EU", "/things/{id}"));
 }
@@ -124,11 +119,10 @@ fn a_broken_package_costs_only_its_resource_unless_a_tool_needs_it() {
 
     let tool = ("Pyz/x.resource.yml", "resource: { operations: [{ type: Get, mcp: true }] }");
     load(&[broken, tool]).assert_problems(&["vendor/a/x.resource.yml:1: error: invalid YAML"]);
-    load(&[("x.resource.yml", ""), ("y.resource.yml", "resource:\n  operations: Get")])
-        .assert_problems(&[
-            "x.resource.yml:1: error: the file has no `resource` map",
-            "y.resource.yml:2: error: `operations` has the wrong form",
-        ]);
+    load(&[("x.resource.yml", ""), ("y.resource.yml", "resource:\n  operations: Get")]).assert_problems(&[
+        "x.resource.yml:1: error: the file has no `resource` map",
+        "y.resource.yml:2: error: `operations` has the wrong form",
+    ]);
 }
 
 #[test]
@@ -137,8 +131,7 @@ fn operations_that_share_a_default_name_go_by_their_files() {
     let both = load(&[("customer-orders.resource.yml", orders), ("orders.resource.yml", orders)]);
     assert_eq!(both.names(), ["customer-orders-get", "orders-get"]);
     let tool = orders.replace("Get", "Get, mcp: {}");
-    let with_tool =
-        load(&[("customer-orders.resource.yml", &tool), ("orders.resource.yml", orders)]);
+    let with_tool = load(&[("customer-orders.resource.yml", &tool), ("orders.resource.yml", orders)]);
     assert_eq!(with_tool.names(), ["orders-get", "orders-get-2"]);
 }
 

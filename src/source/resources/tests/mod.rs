@@ -36,8 +36,7 @@ impl Loaded {
 
     #[track_caller]
     fn assert_problems(&self, starts: &[&str]) {
-        let agree =
-            self.problems.iter().zip(starts).all(|(problem, start)| problem.starts_with(start));
+        let agree = self.problems.iter().zip(starts).all(|(problem, start)| problem.starts_with(start));
         assert!(agree && self.problems.len() == starts.len(), "{:#?}", self.problems);
     }
 }

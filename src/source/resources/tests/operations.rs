@@ -45,8 +45,7 @@ fn parameters_keep_their_wire_names_and_help() {
              { name: Store, in: header } ] } }]",
     );
     let tool = loaded.get("x-get-one-thing");
-    let parameters =
-        tool.parameters.iter().map(|each| json!([each.name, each.required, each.schema]));
+    let parameters = tool.parameters.iter().map(|each| json!([each.name, each.required, each.schema]));
     let expected = json!([
         ["sku", true, {"type": "string", "description": "A SKU", "examples": ["101"]}],
         ["page[limit]", true, {"type": "integer", "examples": [5]}],
@@ -55,9 +54,7 @@ fn parameters_keep_their_wire_names_and_help() {
     ]);
     assert_eq!(parameters.collect::<Value>(), expected);
     assert_eq!((&*tool.description, tool.title.as_deref()), ("Own", Some("Thing")));
-    assert!(
-        tool.annotations.read_only && tool.annotations.open_world && tool.output_schema.is_none()
-    );
+    assert!(tool.annotations.read_only && tool.annotations.open_world && tool.output_schema.is_none());
 }
 
 #[test]
@@ -100,8 +97,7 @@ patch:
   sku: [NotBlank]
 ";
     let loaded = load(&[("x.resource.yml", schema), ("x.validation.yml", rules)]);
-    let [post, patch] =
-        ["items-post", "items-patch"].map(|name| loaded.get(name).body.clone().unwrap());
+    let [post, patch] = ["items-post", "items-patch"].map(|name| loaded.get(name).body.clone().unwrap());
     assert_eq!(post.encoding, Encoding::JsonApi { resource_type: "items".into() });
     for (body, is_valid) in [
         (json!({"sku": "a"}), true),
@@ -127,7 +123,5 @@ patch:
 fn passwords_and_token_routes_count_as_login() {
     let loaded = resource("operations: [Get, Post], properties: { newPassword: { type: string } }");
     assert!(loaded.get("x-post").handles_login && !loaded.get("x-get").handles_login);
-    assert!(
-        resource("shortName: refresh-tokens, operations: [Delete]").operations[0].handles_login
-    );
+    assert!(resource("shortName: refresh-tokens, operations: [Delete]").operations[0].handles_login);
 }
