@@ -53,13 +53,7 @@ impl fmt::Display for Problem {
             Severity::Warning => "warning",
         };
         let place = self.location.to_string();
-        write!(
-            f,
-            "{}: {severity}: {}\n  {}",
-            printable(&place),
-            printable(&self.cause),
-            printable(&self.remedy)
-        )
+        write!(f, "{}: {severity}: {}\n  {}", printable(&place), printable(&self.cause), printable(&self.remedy))
     }
 }
 
@@ -67,36 +61,20 @@ impl fmt::Display for Problem {
 pub struct Problems(Vec<Problem>);
 
 impl Problems {
-    pub fn error(
-        &mut self,
-        location: Location,
-        cause: impl Into<String>,
-        remedy: impl Into<String>,
-    ) {
-        self.add(Problem {
-            severity: Severity::Error,
-            location,
-            cause: cause.into(),
-            remedy: remedy.into(),
-        });
+    pub fn error(&mut self, location: Location, cause: impl Into<String>, remedy: impl Into<String>) {
+        self.add(Problem { severity: Severity::Error, location, cause: cause.into(), remedy: remedy.into() });
     }
 
-    pub fn warning(
-        &mut self,
-        location: Location,
-        cause: impl Into<String>,
-        remedy: impl Into<String>,
-    ) {
-        self.add(Problem {
-            severity: Severity::Warning,
-            location,
-            cause: cause.into(),
-            remedy: remedy.into(),
-        });
+    pub fn warning(&mut self, location: Location, cause: impl Into<String>, remedy: impl Into<String>) {
+        self.add(Problem { severity: Severity::Warning, location, cause: cause.into(), remedy: remedy.into() });
+    }
+
+    pub fn append(&mut self, others: Problems) {
+        others.0.into_iter().for_each(|problem| self.add(problem));
     }
 
     /// Two endpoints may read the same file; its problems are listed once.
-    fn add(&mut self, problem: Problem) {
+    pub fn add(&mut self, problem: Problem) {
         if !self.0.contains(&problem) {
             self.0.push(problem);
         }
@@ -128,13 +106,9 @@ pub fn closest<'a>(typed: &str, candidates: impl IntoIterator<Item = &'a str>) -
         return None;
     }
     let typed = typed.to_lowercase();
-    let likeness =
-        |candidate: &str| strsim::normalized_damerau_levenshtein(&typed, &candidate.to_lowercase());
+    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&typed, &candidate.to_lowercase());
     let scored = candidates.into_iter().map(|candidate| (likeness(candidate), candidate));
-    scored
-        .filter(|(score, _)| *score >= 0.6)
-        .max_by(|a, b| a.0.total_cmp(&b.0))
-        .map(|(_, candidate)| candidate)
+    scored.filter(|(score, _)| *score >= 0.6).max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, candidate)| candidate)
 }
 
 /// A remedy for a misspelt word: the closest of `known`, or else all of them.
@@ -143,6 +117,11 @@ pub fn did_you_mean<'a>(typed: &str, known: impl IntoIterator<Item = &'a str> + 
         Some(meant) => format!("Did you mean `{meant}`?"),
         None => format!("Use one of: {}.", known.into_iter().collect::<Vec<_>>().join(", ")),
     }
+}
+
+/// The start of a caller's text, for quoting it back.
+pub fn shortened(text: &str) -> &str {
+    &text[..text.floor_char_boundary(128)]
 }
 
 /// `text` on one line and without terminal escapes.

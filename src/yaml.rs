@@ -39,6 +39,15 @@ impl Node {
         }
     }
 
+    /// The entry under a key, or the item at an index, even if it is null.
+    pub fn child(&self, key: &str) -> Option<&Node> {
+        match &self.kind {
+            Kind::Map(entries) => entries.get(key),
+            Kind::List(items) => items.get(key.parse::<usize>().ok()?),
+            _ => None,
+        }
+    }
+
     pub fn as_str(&self) -> Option<&str> {
         match &self.kind {
             Kind::Text(text) => Some(text),
@@ -77,9 +86,7 @@ impl Node {
             Kind::Number(number) => Value::Number(number.clone()),
             Kind::Text(text) => Value::String(text.clone()),
             Kind::List(items) => items.iter().map(Node::to_json).collect(),
-            Kind::Map(entries) => {
-                entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect()
-            }
+            Kind::Map(entries) => entries.iter().map(|(key, node)| (key.clone(), node.to_json())).collect(),
         }
     }
 }
@@ -88,33 +95,20 @@ impl Node {
 pub fn read_text(path: &Path, problems: &mut Problems) -> Option<String> {
     let file = Location::file(path);
     if path.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
-        problems.error(
-            file,
-            "the file is larger than 64 MiB",
-            "Check that this is the file you meant.",
-        );
+        problems.error(file, "the file is larger than 64 MiB", "Check that this is the file you meant.");
         return None;
     }
     let bytes = match std::fs::read(path) {
         Ok(bytes) => bytes,
         Err(error) => {
-            problems.error(
-                file,
-                format!("cannot read the file: {error}"),
-                "Check its path and permissions.",
-            );
+            problems.error(file, format!("cannot read the file: {error}"), "Check its path and permissions.");
             return None;
         }
     };
     let (text, _, malformed) = encoding_rs::UTF_8.decode(&bytes);
     if malformed {
-        let line =
-            (1..).zip(text.lines()).find(|(_, line)| line.contains(char::REPLACEMENT_CHARACTER));
-        problems.error(
-            file.at(line.map_or(0, |(number, _)| number)),
-            "the text is not UTF-8",
-            "Save it as UTF-8.",
-        );
+        let line = (1..).zip(text.lines()).find(|(_, line)| line.contains(char::REPLACEMENT_CHARACTER));
+        problems.error(file.at(line.map_or(0, |(number, _)| number)), "the text is not UTF-8", "Save it as UTF-8.");
         return None;
     }
     Some(text.into_owned())
@@ -198,9 +192,7 @@ impl<'de> Visitor<'de> for KindVisitor {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Kind, A::Error> {
-        std::iter::from_fn(|| list.next_element().transpose())
-            .collect::<Result<_, _>>()
-            .map(Kind::List)
+        std::iter::from_fn(|| list.next_element().transpose()).collect::<Result<_, _>>().map(Kind::List)
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Kind, A::Error> {

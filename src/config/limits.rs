@@ -1,0 +1,62 @@
+//! The `limits:` section.
+
+use std::num::NonZeroUsize;
+
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::{Size, Span};
+use crate::store::Capacity;
+
+/// What clients may use up.
+#[derive(Clone, Debug, PartialEq, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields, rename_all = "camelCase")]
+pub struct Limits {
+    /// The body of one request. Default: 1MiB.
+    pub request_bytes: Size,
+    /// Nesting of lists and objects in a request, at most 128. Default: 64.
+    pub json_depth: NonZeroUsize,
+    /// Messages in one batch. Default: 32.
+    pub batch_entries: NonZeroUsize,
+    /// Open client connections. Default: 16384.
+    pub connections: NonZeroUsize,
+    /// Open event streams. Default: 10000.
+    pub streams: NonZeroUsize,
+    /// Sessions; the least recently used one makes room. Default: 100000.
+    pub sessions: NonZeroUsize,
+    /// Checkouts, sign-ins and registered clients, each. Default: 100000.
+    pub records: NonZeroUsize,
+    /// Callers and addresses that the rate limiter tracks. Default: 100000.
+    pub limiter_keys: NonZeroUsize,
+    /// Memory for answers of tools with `cache`. Default: 64MiB.
+    pub cache_bytes: Size,
+    /// How long an unused session lasts. Default: 24h.
+    pub session_idle: Span,
+    /// For a client to send its headers, to send its body, and to take the next part of an answer. Default: 10s.
+    pub client_timeout: Span,
+}
+
+impl Limits {
+    pub fn capacity(&self) -> Capacity {
+        Capacity { sessions: self.sessions.get(), records: self.records.get(), limiter_keys: self.limiter_keys.get() }
+    }
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        let count = |number| NonZeroUsize::new(number).unwrap_or(NonZeroUsize::MIN);
+        Self {
+            request_bytes: Size(1 << 20),
+            json_depth: count(64),
+            batch_entries: count(32),
+            connections: count(16_384),
+            streams: count(10_000),
+            sessions: count(100_000),
+            records: count(100_000),
+            limiter_keys: count(100_000),
+            cache_bytes: Size(64 << 20),
+            session_idle: Span::seconds(24 * 60 * 60),
+            client_timeout: Span::seconds(10),
+        }
+    }
+}

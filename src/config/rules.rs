@@ -1,0 +1,79 @@
+//! What must hold between the keys of `gateway.yaml`.
+
+use super::{ConfigFile, EndpointConfig, PlatformName, UpstreamConfig};
+use crate::problem::{Problems, did_you_mean};
+
+/// Deeper values could not be validated.
+const MAX_JSON_DEPTH: usize = 128;
+const MIN_SECRET_CHARS: usize = 32;
+const MIN_ADMIN_TOKEN_CHARS: usize = 16;
+
+pub fn check(file: &ConfigFile, problems: &mut Problems) {
+    let config = &file.config;
+    let mut error = |keys: &[&str], cause: &str, remedy: &str| problems.error(file.locate(keys), cause, remedy);
+    let random_text = "Use the output of `openssl rand -hex 32`.";
+
+    if !config.listen.0.ip().is_loopback() && config.public_url.is_none() {
+        let remedy = "Add the URL that clients use, such as `publicUrl: https://shop.example.com`.";
+        error(&["listen"], "`publicUrl` is required when `listen` is not a loopback address", remedy);
+    }
+    if config.admin.is_some_and(|admin| !admin.0.ip().is_loopback()) && config.admin_token.is_none() {
+        error(&["admin"], "`adminToken` is required when `admin` is not a loopback address", random_text);
+    }
+    if config.admin == Some(config.listen) && config.listen.0.port() != 0 {
+        error(&["admin"], "`admin` and `listen` are the same address", "Give `admin` a port of its own.");
+    }
+    if config.admin_token.as_ref().is_some_and(|token| token.reveal().len() < MIN_ADMIN_TOKEN_CHARS) {
+        error(&["adminToken"], "`adminToken` is shorter than 16 characters", random_text);
+    }
+    for (key, secrets) in [("secret", config.secret.as_slice()), ("previousSecrets", &config.previous_secrets)] {
+        if secrets.iter().any(|secret| secret.reveal().chars().count() < MIN_SECRET_CHARS) {
+            error(&[key], "a secret is shorter than 32 characters", random_text);
+        }
+    }
+    if config.limits.json_depth.get() > MAX_JSON_DEPTH {
+        error(&["limits", "jsonDepth"], "`jsonDepth` is above 128", "Lower it.");
+    }
+    if config.endpoints.is_empty() && !problems.has_errors() {
+        let remedy = "Add one, such as `/mcp: { upstream: shop }`.";
+        problems.error(file.locate(&["endpoints"]), "there is no endpoint", remedy);
+    }
+    for (name, upstream) in &config.upstreams {
+        check_upstream(file, name, upstream, problems);
+    }
+    for (path, endpoint) in &config.endpoints {
+        check_endpoint(file, path, endpoint, problems);
+    }
+}
+
+fn check_upstream(file: &ConfigFile, name: &str, upstream: &UpstreamConfig, problems: &mut Problems) {
+    let at = |key| file.locate(&["upstreams", name, key]);
+    if upstream.write_timeout() < upstream.timeout.0 {
+        problems.error(at("writeTimeout"), "`writeTimeout` is shorter than `timeout`", "Raise it, or leave it out.");
+    }
+    if upstream.access_key.is_some() && upstream.platform != PlatformName::Shopware {
+        let remedy = "Send the key under `headers`, with the header name that this shop expects.";
+        problems.error(at("accessKey"), "`accessKey` applies only to `platform: shopware`", remedy);
+    }
+}
+
+fn check_endpoint(file: &ConfigFile, path: &str, endpoint: &EndpointConfig, problems: &mut Problems) {
+    let here = file.locate(&["endpoints", path]);
+    let is_plain = |segment: &str| {
+        !matches!(segment, "" | "." | "..") && segment.chars().all(|c| c.is_ascii_alphanumeric() || "-_.~".contains(c))
+    };
+    let segments = path.strip_prefix('/').map(|rest| rest.strip_suffix('/').unwrap_or(rest));
+    if !segments.is_some_and(|segments| segments.is_empty() || segments.split('/').all(is_plain)) {
+        let remedy = "Start it with `/` and use letters, digits, `-`, `_` and `.`, such as `/mcp`.";
+        problems.error(here, format!("`{path}` is not a URL path"), remedy);
+    } else if matches!(segments, Some("healthz" | "readyz")) || path.starts_with("/.well-known/") {
+        problems.error(here, format!("the gateway itself answers at `{path}`"), "Choose another path, such as `/mcp`.");
+    } else if file.config.endpoints.contains_key(&format!("{path}/")) {
+        problems.error(here, format!("`{path}` and `{path}/` are the same endpoint"), "Rename or remove one.");
+    }
+    if !file.mentions(&["upstreams", &endpoint.upstream]) {
+        let remedy = did_you_mean(&endpoint.upstream, file.config.upstreams.keys().map(String::as_str));
+        let cause = format!("there is no upstream `{}`", endpoint.upstream);
+        problems.error(file.locate(&["endpoints", path, "upstream"]), cause, remedy);
+    }
+}
