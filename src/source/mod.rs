@@ -1,4 +1,5 @@
 //! Readers that turn a shop's own descriptions, and `tools:`, into operations.
 
+pub mod declared;
 pub mod openapi;
 pub mod resources;

@@ -12,24 +12,21 @@ const CATALOGS: [(&str, &str); 3] = [
 
 fn rows<const COLUMNS: usize>(table: &str) -> Vec<[&str; COLUMNS]> {
     let lines = table.lines().filter(|line| !line.starts_with('#'));
-    lines
-        .map(|line| line.split('|').map(str::trim).collect::<Vec<_>>().try_into().expect(line))
-        .collect()
+    lines.map(|line| line.split('|').map(str::trim).collect::<Vec<_>>().try_into().expect(line)).collect()
 }
 
 /// The share of sentences with a right tool in the top three.
 fn measure(label: &str, catalog: &str, sentences: &str) -> f64 {
     let tools = rows::<7>(catalog);
-    let entries =
-        tools.iter().map(|&[name, access, toolset, path, parameters, description, _]| Entry {
-            name,
-            title: "",
-            description,
-            toolset,
-            path,
-            parameters: parameters.split_whitespace().collect(),
-            read_only: access == "reads",
-        });
+    let entries = tools.iter().map(|&[name, access, toolset, path, parameters, description, _]| Entry {
+        name,
+        title: "",
+        description,
+        toolset,
+        path,
+        parameters: parameters.split_whitespace().collect(),
+        read_only: access == "reads",
+    });
     let index = Index::new(entries, Vocabulary::new(&[]));
 
     let (mut asked, mut first, mut top_three) = (0, 0, 0);
@@ -53,8 +50,7 @@ fn measure(label: &str, catalog: &str, sentences: &str) -> f64 {
 }
 
 fn assert_share(set: &str, sentences: &str, floor: f64) {
-    let shares =
-        CATALOGS.map(|(name, catalog)| measure(&format!("{set}, {name}"), catalog, sentences));
+    let shares = CATALOGS.map(|(name, catalog)| measure(&format!("{set}, {name}"), catalog, sentences));
     assert!(shares.iter().all(|&share| share > floor), "{shares:?}");
 }
 

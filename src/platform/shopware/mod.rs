@@ -1,3 +1,138 @@
 //! Shopware.
 
 pub mod corrections;
+
+use http::{HeaderName, Method, StatusCode};
+use serde_json::{Value, json};
+
+use super::{Contexts, Meaning, Platform};
+use crate::json::Json;
+use crate::operation::Operation;
+use crate::problem::Location;
+
+pub static ACCESS_KEY: HeaderName = HeaderName::from_static("sw-access-key");
+pub static CONTEXT_TOKEN: HeaderName = HeaderName::from_static("sw-context-token");
+
+const BASE_PATH: &str = "/store-api";
+const CONTEXT_TOOL: &str = "shopware-store-api-context";
+
+pub struct Shopware;
+
+impl Platform for Shopware {
+    fn name(&self) -> &'static str {
+        "shopware"
+    }
+
+    fn is_php_shop(&self) -> bool {
+        true
+    }
+
+    fn base_path(&self, configured: &str) -> String {
+        format!("{}{BASE_PATH}", configured.strip_suffix(BASE_PATH).unwrap_or(configured))
+    }
+
+    fn forwarded_headers(&self) -> &'static [&'static str] {
+        &["sw-access-key", "sw-context-token", "sw-language-id", "sw-currency-id"]
+    }
+
+    fn guest_header(&self) -> Option<&'static str> {
+        Some(CONTEXT_TOKEN.as_str())
+    }
+
+    fn document_path(&self) -> &'static str {
+        "/_info/openapi3.json"
+    }
+
+    fn probe_path(&self) -> Option<&'static str> {
+        Some("/context")
+    }
+
+    fn correct_document(&self, document: &mut Value) {
+        corrections::correct_document(document);
+    }
+
+    fn correct_operation(&self, operation: &mut Operation) {
+        corrections::correct_operation(operation);
+    }
+
+    fn meaning(&self, _: StatusCode, code: &str) -> Option<Meaning> {
+        match code {
+            "CHECKOUT__CUSTOMER_NOT_LOGGED_IN" => Some(Meaning::Unauthenticated),
+            "FRAMEWORK__ROUTING_SALES_CHANNEL_NOT_FOUND" | "FRAMEWORK__API_INVALID_ACCESS_KEY" => {
+                Some(Meaning::WrongKey)
+            }
+            "FRAMEWORK__API_SALES_CHANNEL_MAINTENANCE_MODE" => Some(Meaning::ChannelClosed),
+            _ => None,
+        }
+    }
+
+    fn contexts(&self) -> Option<&'static dyn Contexts> {
+        Some(&Shopware)
+    }
+}
+
+impl Contexts for Shopware {
+    fn key_header(&self) -> &'static HeaderName {
+        &ACCESS_KEY
+    }
+
+    fn token_header(&self) -> &'static HeaderName {
+        &CONTEXT_TOKEN
+    }
+
+    /// Hex, because the shop looks carts up without regard to case.
+    fn new_token(&self) -> String {
+        format!("{:032x}", rand::random::<u128>())
+    }
+
+    fn is_context_write(&self, path: &str) -> bool {
+        let changes_cart = path.starts_with("/checkout/") || path.ends_with("/add-to-cart");
+        changes_cart || path.starts_with("/context")
+    }
+
+    fn context_tool(&self) -> Operation {
+        Operation {
+            title: Some("Store API Context".into()),
+            description: "Reports the current sales channel context: its token, language and currency, and whether \
+                          a customer is logged in."
+                .into(),
+            tags: vec!["store-api".into()],
+            ..Operation::new(CONTEXT_TOOL, Method::GET, "/context", Location::file("built-in tools"))
+        }
+    }
+
+    fn describe_context(&self, answer: Json<'_>) -> Option<Value> {
+        let text = |keys: &[&str]| keys.iter().try_fold(answer, |json, key| json.get(key))?.as_str();
+        // The first of the chain is the language in use; the others are its fallbacks.
+        let language = answer.get("context").and_then(|it| it.get("languageIdChain")?.items().next()?.as_str());
+        let customer = text(&["customer", "id"]);
+        Some(json!({
+            "salesChannelId": text(&["salesChannel", "id"])?,
+            "token": text(&["token"]),
+            "languageId": language.or_else(|| text(&["salesChannel", "languageId"])),
+            "currencyId": text(&["currency", "id"]).or_else(|| text(&["context", "currencyId"])),
+            "customerAuthenticated": customer.is_some(),
+            "customerId": customer,
+        }))
+    }
+
+    fn instructions(&self) -> &'static str {
+        "These tools use a Shopware shop's Store API. Each call runs in one sales channel context, which holds the cart \
+         and the login: that of the sw-context-token header, or else of this session."
+    }
+
+    fn no_context_message(&self) -> &'static str {
+        "No Store API sales-channel context is available for this MCP request."
+    }
+
+    fn catalog_entry(&self, host: &str, url: &str) -> Value {
+        json!({
+            "identifier": format!("urn:air:{host}:server:store-api-mcp"),
+            "displayName": "Shopware Store API MCP Server",
+            "type": "application/mcp-server-card+json",
+            "url": url,
+            "tags": ["shopware", "store-api", "mcp"],
+            "capabilities": [CONTEXT_TOOL],
+        })
+    }
+}

@@ -1,0 +1,121 @@
+//! The caller's context in the shop: which lock guards it, and how its token is followed when the shop rotates it.
+
+use std::sync::Arc;
+
+use http::{HeaderName, HeaderValue};
+
+use super::arguments::Arguments;
+use super::{Call, Failure, ToolResult, shape};
+use crate::catalog::Tool;
+use crate::catalog::route::Route;
+use crate::fingerprint::Fingerprint;
+use crate::store::Lock;
+use crate::upstream::{Answer, Request};
+
+impl Call {
+    fn token_header(&self) -> Option<&'static HeaderName> {
+        Some(self.endpoint.upstream.platform.contexts()?.token_header())
+    }
+
+    /// The session's token, unless the caller brought its own.
+    pub(super) fn session_token(&self) -> Option<(&'static HeaderName, &HeaderValue)> {
+        let token = self.caller.session.as_ref()?.token.as_ref()?;
+        self.token_header().filter(|name| self.caller.header(name.as_str()).is_none()).map(|name| (name, token))
+    }
+
+    pub(super) fn has_context(&self) -> bool {
+        self.session_token().is_some()
+            || self.token_header().is_some_and(|name| self.caller.header(name.as_str()).is_some())
+    }
+
+    pub(super) fn token_in(&self, request: &Request) -> Option<HeaderValue> {
+        request.header(self.token_header()?).cloned()
+    }
+
+    /// The lock of a shop context. Every endpoint and every kind of caller must arrive at the same one.
+    pub fn context_lock(&self, kind: &str, name: &[u8]) -> Fingerprint {
+        Fingerprint::of("lock", &[self.endpoint.upstream.platform.name().as_bytes(), kind.as_bytes(), name])
+    }
+
+    /// The lock of the context that a token or a guest id selects.
+    pub fn guest_lock(&self, token: &[u8]) -> Fingerprint {
+        self.context_lock("guest", &token.to_ascii_lowercase())
+    }
+
+    /// Locks the context that `request` writes to. A login that ran meanwhile may have moved it to another token.
+    pub(super) async fn lock_context(&self, request: &mut Request) -> Result<Option<Lock>, Failure> {
+        let (Some((header, token)), Some(session)) = (self.session_token(), &self.caller.session) else {
+            let Some((kind, name)) = self.caller.own_context(&self.endpoint.upstream) else { return Ok(None) };
+            return self.lock(self.context_lock(kind, &name)).await.map(Some);
+        };
+        let mut token = token.clone();
+        loop {
+            let lock = self.lock(self.guest_lock(token.as_bytes())).await?;
+            match session.reread(&self.gateway.store).await?.token {
+                Some(current) if current != token => token = current,
+                _ => {
+                    request.headers.push((header.clone(), token));
+                    return Ok(Some(lock));
+                }
+            }
+        }
+    }
+
+    /// To be called while the context is still locked, so that the next write finds the new token.
+    pub(super) async fn follow_write(&self, sent: Option<HeaderValue>, answer: &Answer) {
+        if let Some((old, new)) = self.rotation(sent, answer) {
+            self.rotate(old, new).await;
+        }
+    }
+
+    /// An expired token is replaced anew in each answer. The lock lets a write under way keep the one it landed on.
+    pub(super) async fn follow_read(&self, sent: Option<HeaderValue>, answer: &Answer) {
+        if let Some((old, new)) = self.rotation(sent, answer) {
+            Box::pin(async {
+                if let Ok(_lock) = self.lock(self.guest_lock(old.as_bytes())).await {
+                    self.rotate(old, new).await;
+                }
+            })
+            .await;
+        }
+    }
+
+    /// The session's old and new token. A caller without one is told the shop's token instead.
+    fn rotation(&self, sent: Option<HeaderValue>, answer: &Answer) -> Option<(HeaderValue, HeaderValue)> {
+        let header = self.token_header()?;
+        let answered = answer.headers.get(header).filter(|token| !token.is_empty())?;
+        if self.session_token().is_none() {
+            self.notices.lock().context_token = Some((header.clone(), answered.clone()));
+            return None;
+        }
+        sent.filter(|sent| sent != answered).map(|sent| (sent, answered.clone()))
+    }
+
+    async fn rotate(&self, old: HeaderValue, new: HeaderValue) {
+        let Some(session) = &self.caller.session else { return };
+        let stored = session.update(&self.gateway.store, |session| {
+            if session.token.as_ref() == Some(&old) {
+                session.token = Some(new.clone());
+            }
+        });
+        if let Err(Failure::Store(error)) = stored.await {
+            tracing::warn!(%error, "a session could not follow the shop's new context token");
+        }
+    }
+
+    pub(super) async fn report_context(
+        self: &Arc<Self>,
+        tool: &Tool,
+        route: &Route,
+        arguments: &Arguments<'_>,
+    ) -> Result<ToolResult, Failure> {
+        let upstream = &self.endpoint.upstream;
+        let answer = self.read(self.plan(tool, route, arguments)?).await?;
+        shape::check_status(&answer, upstream, false)?;
+        let contexts = upstream.platform.contexts();
+        match contexts.and_then(|contexts| contexts.describe_context(answer.json()?)) {
+            Some(data) => Ok(ToolResult::envelope(data.to_string(), None)),
+            None => Err(Failure::Declined(contexts.map_or("", |contexts| contexts.no_context_message()).into())),
+        }
+    }
+}

@@ -1,0 +1,177 @@
+//! From checked arguments to the request. No argument can change the host, the route or another parameter.
+
+use std::borrow::Cow;
+
+use http::header::{ACCEPT, CONTENT_TYPE};
+use http::{HeaderName, HeaderValue};
+
+use super::arguments::Arguments;
+use super::serialize::{Pairs, parts, push_encoded, push_inline};
+use super::{Call, Failure};
+use crate::catalog::Tool;
+use crate::catalog::inputs::{BodyForm, Input, Inputs};
+use crate::catalog::route::{PathPart, Route};
+use crate::json::{self, Json, Member};
+use crate::operation::{Encoding, Place, Serialization, Style};
+use crate::problem::shortened;
+use crate::upstream::Request;
+
+/// Common web servers refuse far shorter ones already.
+const MAX_TARGET_BYTES: usize = 60_000;
+
+impl Call {
+    pub(super) fn plan(&self, tool: &Tool, route: &Route, arguments: &Arguments<'_>) -> Result<Request, Failure> {
+        let mut request = plan(&tool.inputs, route, arguments).map_err(Failure::BadArguments)?;
+        if route.needs_context && !self.has_context() {
+            return Err(Failure::NoContext);
+        }
+        request.headers.extend_from_slice(&self.caller.headers);
+        request.headers.extend(self.session_token().map(|(name, token)| (name.clone(), token.clone())));
+        Ok(request)
+    }
+}
+
+fn plan(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<Request, String> {
+    let given = |place| {
+        inputs
+            .all
+            .iter()
+            .zip(&arguments.values)
+            .filter_map(move |(input, value)| Some((input, (*value)?)).filter(|_| input.place == place))
+    };
+    let mut target = path(inputs, route, arguments)?;
+    if !route.query.is_empty() {
+        target.extend(["?", &route.query]);
+    }
+    let separator = if route.query.is_empty() { "?" } else { "&" };
+    let mut query = Pairs { out: &mut target, separator, php: route.php };
+    for (input, value) in given(Place::Query) {
+        check_keys(input, value, inputs, route)?;
+        query.push(&input.wire_name, value, input.serialization);
+    }
+    if target.len() > MAX_TARGET_BYTES {
+        return Err(format!(
+            "The arguments make a URL of more than {MAX_TARGET_BYTES} bytes. Send fewer or shorter values."
+        ));
+    }
+
+    let mut request = Request::new(route.method.clone(), target);
+    for (input, value) in given(Place::Header) {
+        request.headers.push(header(input, value)?);
+    }
+    request.headers.extend(route.accept.clone().map(|accept| (ACCEPT, accept)));
+    if let Some((media_type, encoding)) = route.body.as_ref().filter(|_| arguments.has_body(inputs)) {
+        let fields =
+            given(Place::Body).map(|(input, value)| (input.wire_name.as_str().into(), value, input.serialization));
+        let extra = arguments.extra.iter().cloned().map(plain_field);
+        request.body = Some(body(fields.chain(extra), inputs.body, encoding, route.php)?.into());
+        request.headers.push((CONTENT_TYPE, media_type.clone()));
+    }
+    Ok(request)
+}
+
+fn path(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<String, String> {
+    let mut path = String::with_capacity(128);
+    for part in &route.path {
+        match part {
+            PathPart::Fixed(text) => path.push_str(text),
+            PathPart::Value(index) => {
+                let (input, value) = (&inputs.all[*index], arguments.values[*index].unwrap_or(Json::trusted("null")));
+                check_path_value(value, route.php).map_err(|fault| format!("`{}` {fault}.", input.argument))?;
+                push_inline(&mut path, &input.wire_name, value, input.serialization, push_encoded);
+            }
+        }
+    }
+    Ok(path)
+}
+
+fn check_path_value(value: Json<'_>, php: bool) -> Result<(), &'static str> {
+    let mut has_text = false;
+    for (key, part) in parts(value) {
+        for text in key.into_iter().chain([part.to_plain()]) {
+            if text.split(['/', '\\']).any(|piece| matches!(piece, "." | "..")) {
+                return Err("must not be or contain the path part `.` or `..`");
+            }
+            // Symfony decodes the path before it routes.
+            if php && text.contains('/') {
+                return Err("must not contain `/`");
+            }
+            has_text |= !text.is_empty();
+        }
+    }
+    if has_text { Ok(()) } else { Err("must not be empty") }
+}
+
+/// The members of an exploded object become parameters of their own, and must not stand in for another.
+fn check_keys(input: &Input, value: Json<'_>, inputs: &Inputs, route: &Route) -> Result<(), String> {
+    let Serialization { style, explode } = input.serialization;
+    if !value.is_object() || !explode || matches!(style, Style::DeepObject | Style::Json) {
+        return Ok(());
+    }
+    let fixed = form_urlencoded::parse(route.query.as_bytes()).map(|(name, _)| php_name(&name));
+    let others = inputs.all.iter().filter(|other| other.place == Place::Query && other.argument != input.argument);
+    let taken: Vec<_> =
+        fixed.chain(others.map(|other| php_name(&other.wire_name))).chain([METHOD_OVERRIDE.into()]).collect();
+    match value.members().find(|(key, _)| taken.contains(&php_name(key))) {
+        Some((key, _)) => Err(format!("`{}` must not have the member `{}`.", input.argument, shortened(&key))),
+        None => Ok(()),
+    }
+}
+
+/// Lets Symfony and Laravel treat a POST as another method.
+const METHOD_OVERRIDE: &str = "_method";
+
+/// The variable that PHP files a parameter under.
+fn php_name(name: &str) -> String {
+    name.trim_start().split(['[', '\0']).next().unwrap_or_default().replace(['.', ' '], "_")
+}
+
+fn header(input: &Input, value: Json<'_>) -> Result<(HeaderName, HeaderValue), String> {
+    let mut text = String::new();
+    push_inline(&mut text, &input.wire_name, value, input.serialization, String::push_str);
+    let header = input.wire_name.parse().ok().zip(HeaderValue::from_bytes(text.as_bytes()).ok());
+    header.ok_or_else(|| format!("`{}` must not contain line breaks or control characters.", input.argument))
+}
+
+type Field<'a> = (Cow<'a, str>, Json<'a>, Serialization);
+
+fn plain_field((name, value): Member<'_>) -> Field<'_> {
+    (name, value, Serialization::default_in(Place::Body))
+}
+
+fn body<'a>(
+    mut fields: impl Iterator<Item = Field<'a>>,
+    form: BodyForm,
+    encoding: &Encoding,
+    php: bool,
+) -> Result<String, String> {
+    let whole = (form == BodyForm::Whole).then(|| fields.next()).flatten().map(|(_, value, _)| value);
+    let mut as_json = || match whole {
+        Some(value) => value.text().to_owned(),
+        None => json::object(fields.by_ref().map(|(name, value, _)| (name, value.text()))),
+    };
+    Ok(match encoding {
+        Encoding::Json => as_json(),
+        Encoding::JsonApi { resource_type } => {
+            format!(r#"{{"data":{{"type":{},"attributes":{}}}}}"#, json::quote(resource_type), as_json())
+        }
+        Encoding::Text => whole.map(Json::to_plain).unwrap_or_default().into_owned(),
+        Encoding::Form(_) => form_body(fields.chain(whole.into_iter().flat_map(Json::members).map(plain_field)), php)?,
+    })
+}
+
+fn form_body<'a>(fields: impl Iterator<Item = Field<'a>>, php: bool) -> Result<String, String> {
+    let mut body = String::new();
+    let mut pairs = Pairs { out: &mut body, separator: "", php };
+    for (name, value, mut serialization) in fields {
+        if php && php_name(&name) == METHOD_OVERRIDE {
+            return Err(format!("There is no argument `{}`.", shortened(&name)));
+        }
+        // A PHP form expects `address[city]`, where OpenAPI's default would lose the `address`.
+        if php && value.is_object() && serialization == Serialization::default_in(Place::Body) {
+            serialization.style = Style::DeepObject;
+        }
+        pairs.push(&name, value, serialization);
+    }
+    Ok(body)
+}

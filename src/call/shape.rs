@@ -1,0 +1,189 @@
+//! From the shop's answer to a result. JSON that is passed on or only unwrapped is checked, never parsed into a tree.
+
+use std::borrow::Cow;
+
+use bytes::Bytes;
+use encoding_rs::{Encoding, UTF_8};
+use http::StatusCode;
+
+use super::result::{Content, ToolError, ToolResult};
+use super::{Failure, shop_error};
+use crate::catalog::route::Shape;
+use crate::json::path::LazyTree;
+use crate::json::truncate::truncate;
+use crate::json::{self, Json};
+use crate::platform::spryker::flatten::{NotJsonApi, flatten};
+use crate::upstream::{Answer, Upstream};
+
+pub fn check_status(answer: &Answer, upstream: &Upstream, is_write: bool) -> Result<(), Failure> {
+    if answer.status.is_success() {
+        Ok(())
+    } else {
+        Err(shop_error::failure(answer.status, answer, upstream, is_write))
+    }
+}
+
+pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool) -> Result<ToolResult, Failure> {
+    check_status(answer, upstream, is_write)?;
+    let body = match &answer.body {
+        Ok(body) => body,
+        Err(_) if is_write => {
+            let note = "The shop accepted the request, but its answer could not be read. Do not repeat it.";
+            return Ok(Content::text(note.into(), "text/plain").into());
+        }
+        Err(error) => return Err(Failure::Send { error: *error, is_write }),
+    };
+    let media_type = MediaType::parse(answer.content_type());
+    if media_type.is_binary() && !body.is_empty() {
+        return Ok(binary(body, &media_type, shape).into());
+    }
+    let text = media_type.decode(body);
+    let trimmed = text.trim_ascii();
+    if trimmed.is_empty() {
+        return empty(shape, is_write);
+    }
+    // PHP labels everything text/html unless told otherwise, so the body has a say too.
+    if media_type.is_json() || trimmed.starts_with(['{', '[']) {
+        let shaper = Shaper { answer, shape, upstream, is_write };
+        if let Some(object) = shaper.object(trimmed)? {
+            let zero_copy = matches!((&text, &object), (Cow::Borrowed(_), Cow::Borrowed(_)));
+            let bytes = if zero_copy { body.slice_ref(object.as_bytes()) } else { object.into_owned().into() };
+            return Ok(Content::Json(bytes).into());
+        }
+    }
+    if !is_write && shape.expects_json && is_web_page(trimmed, &media_type) {
+        let message =
+            "The shop answered with a web page instead of JSON. The operator should check the upstream's `url`.";
+        return Err(Failure::Shop(ToolError::new(502, message)));
+    }
+    Ok(Content::text(cut_text(text.into_owned(), shape), &media_type.essence.to_ascii_lowercase()).into())
+}
+
+struct Shaper<'a> {
+    answer: &'a Answer,
+    shape: &'a Shape,
+    upstream: &'a Upstream,
+    is_write: bool,
+}
+
+impl Shaper<'_> {
+    /// The result's JSON object, or `None` if `text` is not JSON.
+    fn object<'t>(&self, text: &'t str) -> Result<Option<Cow<'t, str>>, Failure> {
+        // Flattening checks the JSON as it goes, which saves a pass.
+        let flattened = self.shape.resource.as_ref().map(|resource| flatten(text, resource));
+        let body = match flattened {
+            Some(Err(NotJsonApi::InvalidJson)) => return Ok(None),
+            Some(_) => Json::trusted(text),
+            None => match Json::parse(text) {
+                Ok(body) => body,
+                Err(_) => return Ok(None),
+            },
+        };
+        if let Some(status) = self.status_in(body) {
+            return Err(shop_error::failure(status, self.answer, self.upstream, false));
+        }
+        let object = match flattened {
+            Some(Ok(Some(flat))) => flat.into(),
+            Some(Ok(None)) if self.is_write => "{}".into(),
+            Some(Ok(None)) => return Err(not_found()),
+            _ if body.is_object() => body.text().into(),
+            _ => json::object([(if body.is_list() { "items" } else { "value" }, body.text())]).into(),
+        };
+        Ok(Some(self.cut(self.select(object))))
+    }
+
+    fn status_in(&self, body: Json<'_>) -> Option<StatusCode> {
+        let Some(path) = &self.shape.status_from else { return self.upstream.platform.status_in_body(body) };
+        let statuses =
+            path.matches(&LazyTree::new(body)).into_iter().filter_map(|it| it.to_plain().parse::<StatusCode>().ok());
+        statuses.filter(|status| status.as_u16() >= 400).max().or_else(|| self.upstream.platform.status_in_body(body))
+    }
+
+    fn select<'t>(&self, object: Cow<'t, str>) -> Cow<'t, str> {
+        if self.shape.select.is_empty() {
+            return object;
+        }
+        let tree = LazyTree::new(Json::trusted(&object));
+        json::object(self.shape.select.iter().map(|(field, path)| (field, path.select(&tree)))).into()
+    }
+
+    fn cut<'t>(&self, object: Cow<'t, str>) -> Cow<'t, str> {
+        match self.shape.max_bytes {
+            Some(limit) if object.len() > limit => truncate(Json::trusted(&object), limit, &self.shape.advice).into(),
+            _ => object,
+        }
+    }
+}
+
+fn empty(shape: &Shape, is_write: bool) -> Result<ToolResult, Failure> {
+    let object = match shape.resource.as_ref().filter(|_| !is_write) {
+        Some(resource) if resource.collection => r#"{"items":[]}"#,
+        Some(_) => return Err(not_found()),
+        None => "{}",
+    };
+    Ok(Content::Json(Bytes::from_static(object.as_bytes())).into())
+}
+
+fn not_found() -> Failure {
+    Failure::Shop(ToolError::new(404, "Not Found"))
+}
+
+fn binary(body: &Bytes, media_type: &MediaType<'_>, shape: &Shape) -> Content {
+    let essence = media_type.essence.to_ascii_lowercase();
+    // Clients scale an image down themselves; any other file would fill the model's context.
+    if !essence.starts_with("image/") && shape.max_bytes.is_some_and(|limit| body.len() > limit) {
+        let note = format!("The shop answered with a file of {} bytes, which is too large to pass on.", body.len());
+        return Content::text(note, "text/plain");
+    }
+    Content::Binary { media_type: essence, bytes: body.clone() }
+}
+
+fn cut_text(mut text: String, shape: &Shape) -> String {
+    if let Some(limit) = shape.max_bytes.filter(|&limit| text.len() > limit) {
+        let note = format!("\n[Cut from {} bytes to fit {limit}. {}]", text.len(), shape.advice);
+        text.truncate(text.floor_char_boundary(limit.saturating_sub(note.len())));
+        text.push_str(&note);
+    }
+    text
+}
+
+/// JSON after a PHP notice is labelled HTML too, but is no page.
+fn is_web_page(text: &str, media_type: &MediaType<'_>) -> bool {
+    let start = text[..text.floor_char_boundary(16)].to_ascii_lowercase();
+    let is_markup = media_type.has("html") && text.starts_with('<') && !text.ends_with(['}', ']']);
+    is_markup || start.starts_with("<!doctype html") || start.starts_with("<html")
+}
+
+pub struct MediaType<'a> {
+    essence: &'a str,
+    parameters: &'a str,
+}
+
+impl<'a> MediaType<'a> {
+    pub fn parse(content_type: &'a str) -> Self {
+        let (essence, parameters) = content_type.split_once(';').unwrap_or((content_type, ""));
+        Self { essence: essence.trim(), parameters }
+    }
+
+    fn has(&self, word: &str) -> bool {
+        self.essence.as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
+    }
+
+    fn is_json(&self) -> bool {
+        self.essence.ends_with("json") || self.has("json")
+    }
+
+    pub fn is_binary(&self) -> bool {
+        const KINDS: [&str; 7] = ["image/", "audio/", "video/", "pdf", "zip", "octet-stream", "officedocument"];
+        !self.is_json() && !self.has("+xml") && KINDS.iter().any(|kind| self.has(kind))
+    }
+
+    /// By the charset, or by a byte order mark, which is dropped.
+    pub fn decode<'b>(&self, body: &'b [u8]) -> Cow<'b, str> {
+        let parameters = self.parameters.split(';').filter_map(|parameter| parameter.split_once('='));
+        let mut charsets = parameters.filter(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
+        let encoding =
+            charsets.next().and_then(|(_, label)| Encoding::for_label(label.trim_matches(['"', ' ']).as_bytes()));
+        encoding.unwrap_or(UTF_8).decode(body).0
+    }
+}

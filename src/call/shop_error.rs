@@ -1,0 +1,150 @@
+//! The shop's own account of an error, without markup, stack traces or internal addresses.
+
+use std::sync::LazyLock;
+
+use http::StatusCode;
+use regex::{Captures, Regex};
+
+use super::Failure;
+use super::failure::OUTCOME_UNKNOWN;
+use super::result::{ErrorDetail, ToolError};
+use super::shape::MediaType;
+use crate::json::Json;
+use crate::platform::Meaning;
+use crate::upstream::{Answer, Upstream};
+
+const MAX_DETAILS: usize = 20;
+const MAX_MESSAGE_BYTES: usize = 600;
+/// How much of a text is looked at.
+const MAX_READ_BYTES: usize = 16 << 10;
+
+/// Where JSON:API, problem+json, Hydra, OAuth and Magento put the message, the most telling first.
+const MESSAGE_KEYS: [&str; 8] =
+    ["detail", "message", "hydra:description", "error_description", "description", "msg", "error", "title"];
+
+/// `status` is the answer's own, or the one that its body reports.
+pub fn failure(status: StatusCode, answer: &Answer, upstream: &Upstream, is_write: bool) -> Failure {
+    let text = MediaType::parse(answer.content_type()).decode(answer.body.as_deref().unwrap_or_default());
+    let mut error = ToolError::new(status.as_u16(), "");
+    match Json::parse(&text) {
+        _ if status.is_redirection() => {
+            error.message = "The shop answered with a redirect, which is not followed. It may want a sign-in, or \
+                             the operator should check the upstream's `url`."
+                .into();
+        }
+        Ok(body) => read_json(&mut error, body, upstream),
+        Err(_) => error.message = clean(gist_of(&text), upstream),
+    }
+    if error.message.is_empty() {
+        error.message = status.canonical_reason().unwrap_or("The shop reported an error").into();
+    }
+    // The shop's web server gave up on PHP, which may have gone on.
+    if is_write && matches!(status.as_u16(), 502 | 504) {
+        error.message = format!("{}. {OUTCOME_UNKNOWN}", error.message.trim_end_matches('.'));
+    }
+    match upstream.platform.meaning(status, error.code.as_deref().unwrap_or_default()) {
+        Some(Meaning::Unauthenticated) => Failure::Unauthenticated(error.message),
+        Some(Meaning::Forbidden) => Failure::Forbidden(error.message),
+        _ => Failure::Shop(error),
+    }
+}
+
+fn read_json(error: &mut ToolError, body: Json<'_>, upstream: &Upstream) {
+    let several = body.get("errors").or_else(|| body.get("violations")).or(body.is_list().then_some(body));
+    let by_field = several.into_iter().flat_map(Json::members).flat_map(|(field, messages)| {
+        let each = messages.items().chain((!messages.is_list()).then_some(messages));
+        each.map(move |message| (Some(field.clone().into_owned()), message))
+    });
+    let entries = several.into_iter().flat_map(Json::items).map(|entry| (None, entry)).chain(by_field);
+    error.errors = entries.take(MAX_DETAILS).filter_map(|(field, entry)| detail_of(entry, field, upstream)).collect();
+
+    let overall = body.get("error").filter(|inner| inner.is_object()).unwrap_or(body);
+    let overall =
+        detail_of(overall, None, upstream).or_else(|| detail_of(body.get("data")?.get("attributes")?, None, upstream));
+    error.code = error.errors.iter().chain(&overall).find_map(|detail| detail.code.clone());
+    let mut messages: Vec<_> = overall.iter().chain(&error.errors).map(ErrorDetail::sentence).collect();
+    messages.dedup();
+    error.message = messages.join(" ");
+}
+
+fn detail_of(entry: Json<'_>, field: Option<String>, upstream: &Upstream) -> Option<ErrorDetail> {
+    let text = |json: Option<Json<'_>>| {
+        json.filter(|it| !it.is_object() && !it.is_list()).map(|it| clean(&it.to_plain(), upstream))
+    };
+    let message = MESSAGE_KEYS.iter().find_map(|key| entry.get(key)?.as_str().filter(|text| !text.is_empty()));
+    let message = message.or_else(|| entry.as_str()).map(|message| fill_parameters(&message, entry.get("parameters")));
+    let pointer = entry.get("source").and_then(|source| source.get("pointer").or_else(|| source.get("parameter")));
+    let code = text(entry.get("code"));
+    Some(ErrorDetail {
+        detail: message.map(|message| clean(&message, upstream)).or_else(|| code.clone())?,
+        status: entry.get("status").and_then(|status| status.to_plain().parse().ok()),
+        code,
+        field: text(pointer.or_else(|| entry.get("propertyPath"))).or(field.map(|field| clean(&field, upstream))),
+    })
+}
+
+/// Magento sends `%1` or `%fieldName`, with the values beside the message.
+fn fill_parameters(message: &str, parameters: Option<Json<'_>>) -> String {
+    static PLACEHOLDER: LazyLock<Regex> = LazyLock::new(|| pattern(r"%([A-Za-z0-9_]+)"));
+    let message = &message[..message.floor_char_boundary(MAX_READ_BYTES)];
+    let Some(parameters) = parameters.filter(|it| it.text().len() <= MAX_READ_BYTES) else { return message.into() };
+    let filled = PLACEHOLDER.replacen(message, MAX_DETAILS, |found: &Captures<'_>| {
+        let by_position =
+            found[1].parse::<usize>().ok().and_then(|number| parameters.items().nth(number.checked_sub(1)?));
+        by_position
+            .or_else(|| parameters.get(&found[1]))
+            .map_or_else(|| found[0].to_owned(), |it| it.to_plain().into_owned())
+    });
+    filled.into_owned()
+}
+
+/// A page's title, since the rest is layout or a debug dump. Plain text as it is.
+fn gist_of(text: &str) -> &str {
+    static HEADLINE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?i)<(?:title|h1)[^>]*>([^<]+)"));
+    let text = text[..text.floor_char_boundary(MAX_READ_BYTES)].trim();
+    match HEADLINE.captures(text).and_then(|found| found.get(1)) {
+        Some(headline) => headline.as_str(),
+        None if text.starts_with('<') || text.contains('\0') => "",
+        None => text,
+    }
+}
+
+fn clean(text: &str, upstream: &Upstream) -> String {
+    static TRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)(Stack trace:|Traceback \(|(^|\s)#0 [/{\[]).*"));
+    static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?s)<style.*?</style>|<script.*?</script>|</?[A-Za-z][A-Za-z0-9]*(\s[^<>]*)?/?>|<![^<>]*>")
+    });
+    static SOURCE_FILE: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"( in )?(/[A-Za-z0-9_.@-]+){2,}\.(php|phtml|twig)(:[0-9]+|\([0-9]+\)| on line [0-9]+)?")
+    });
+    static ORIGIN: LazyLock<Regex> = LazyLock::new(|| pattern(r#"[A-Za-z][A-Za-z0-9+]*://([^/\s"'<>]*)"#));
+    static PRIVATE_ADDRESS: LazyLock<Regex> = LazyLock::new(|| {
+        pattern(r"(?-u:\b)(10\.[0-9]+|127\.[0-9]+|192\.168|172\.(1[6-9]|2[0-9]|3[01]))\.[0-9]+\.[0-9]+(:[0-9]+)?")
+    });
+    let text = TRACE.replace(&text[..text.floor_char_boundary(MAX_READ_BYTES)], "");
+    let text = MARKUP.replace_all(&text, " ");
+    let text =
+        ORIGIN.replace_all(
+            &text,
+            |found: &Captures<'_>| {
+                if is_internal(&found[1], upstream) { String::new() } else { found[0].to_owned() }
+            },
+        );
+    let text = PRIVATE_ADDRESS.replace_all(&text, "[address]");
+    let text = text.split_whitespace().collect::<Vec<_>>().join(" ");
+    let text = SOURCE_FILE.replace_all(&text, "");
+    text[..text.floor_char_boundary(MAX_MESSAGE_BYTES)].to_owned()
+}
+
+/// Public sites have a dotted name and no port. The shop's own may be one, but callers need not know it.
+fn is_internal(authority: &str, upstream: &Upstream) -> bool {
+    let ending = authority.rsplit_once('.').map_or("", |(_, ending)| ending);
+    authority.contains([':', '@'])
+        || !ending.starts_with(|c: char| c.is_ascii_alphabetic())
+        || matches!(ending, "local" | "internal" | "localhost" | "localdomain" | "lan" | "svc")
+        || upstream.base_url.split('/').nth(2) == Some(authority)
+}
+
+fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("the patterns in this file are valid")
+}

@@ -1,0 +1,75 @@
+//! One MCP endpoint with everything that it serves.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::discovery::Discovery;
+use super::prompt::Prompt;
+use super::resource::Resource;
+use super::tool::Tool;
+use crate::auth::jwt::TokenVerifier;
+use crate::fingerprint::Fingerprint;
+use crate::operation::Operation;
+use crate::store::Rate;
+use crate::upstream::Upstream;
+
+pub struct Endpoint {
+    pub path: String,
+    /// The origin that clients reach it at.
+    pub base_url: String,
+    /// Keeps its counters and sessions apart from those of other endpoints.
+    pub id: Fingerprint,
+    pub title: Option<String>,
+    pub instructions: Option<String>,
+    pub upstream: Arc<Upstream>,
+    pub verifier: Option<Arc<TokenVerifier>>,
+    pub authorization_servers: Vec<String>,
+    pub advertise: bool,
+    pub caller_rates: Vec<Rate>,
+    pub address_rates: Vec<Rate>,
+    /// How long an unused session lasts. Absent when the endpoint keeps none.
+    pub session_idle: Option<Duration>,
+    /// Set when the OpenAPI document comes from the shop: where below its URL.
+    pub document_target: Option<String>,
+    /// False until that document has been read.
+    pub is_ready: bool,
+    pub tools: Vec<Tool>,
+    pub(super) positions: HashMap<String, usize>,
+    pub discovery: Option<Discovery>,
+    pub prompts: Vec<Prompt>,
+    pub resources: Vec<Resource>,
+    /// What `tools:` could still expose.
+    pub unexposed: Vec<Outline>,
+}
+
+/// An operation in one line.
+pub struct Outline {
+    pub name: String,
+    pub request: String,
+}
+
+impl From<&Operation> for Outline {
+    fn from(operation: &Operation) -> Self {
+        Self { name: operation.name.clone(), request: format!("{} {}", operation.method, operation.path) }
+    }
+}
+
+impl Endpoint {
+    pub fn tool(&self, name: &str) -> Option<&Tool> {
+        self.tools.get(*self.positions.get(name)?)
+    }
+
+    pub fn url(&self) -> String {
+        format!("{}{}", self.base_url, self.path)
+    }
+
+    /// The path without a trailing slash, which other paths are built from. Empty for `/`.
+    pub fn prefix(&self) -> &str {
+        self.path.trim_end_matches('/')
+    }
+
+    pub fn resource_metadata_url(&self) -> String {
+        format!("{}/.well-known/oauth-protected-resource{}", self.base_url, self.prefix())
+    }
+}

@@ -1,0 +1,211 @@
+//! A tool's flat arguments: where each one goes, how it is checked, and the schema that clients see.
+
+use std::collections::HashSet;
+
+use http::HeaderName;
+use serde_json::{Map, Value, json};
+
+use super::names;
+use super::validator::{Validator, Validators};
+use crate::config::ToolConfig;
+use crate::operation::{Body, Encoding, Operation, Parameter, Place, Serialization};
+use crate::problem::did_you_mean;
+use crate::upstream::Upstream;
+
+/// The argument that holds a body which is not an object with fields.
+const WHOLE_BODY: &str = "body";
+
+pub struct Inputs {
+    pub all: Vec<Input>,
+    pub body: BodyForm,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum BodyForm {
+    /// Each field is an argument. With `open`, so is any name that no other input has.
+    Fields { required: bool, open: bool },
+    /// One argument is the body.
+    Whole,
+}
+
+pub struct Input {
+    pub argument: String,
+    pub wire_name: String,
+    pub place: Place,
+    pub serialization: Serialization,
+    /// For a field of an optional body, only once that body is sent.
+    pub required: bool,
+    /// Whether callers may give it.
+    pub offered: bool,
+    /// JSON for when a call has no value.
+    pub fallback: Option<String>,
+    pub validator: Validator,
+    /// The `Mcp-Param-…` header that has to repeat the value.
+    pub mirror: Option<HeaderName>,
+}
+
+/// The key of `tools:` that is at fault, if one is, then cause and remedy.
+pub type Fault = (&'static str, String, String);
+
+impl Inputs {
+    /// The inputs and their JSON Schema.
+    pub fn compile(
+        operation: &Operation,
+        config: &ToolConfig,
+        upstream: &Upstream,
+        validators: &mut Validators,
+    ) -> Result<(Self, Value), Fault> {
+        let (parameters, body) = parameters_of(operation, upstream)?;
+        let mut taken = HashSet::new();
+        let (mut all, mut schemas) = (Vec::new(), Vec::new());
+        for parameter in parameters {
+            let wanted_name = parameter.argument.as_ref().unwrap_or(&parameter.name);
+            let argument = names::claim_argument(wanted_name, parameter.place, &mut taken);
+            let validator = validators.compile(&parameter.schema).map_err(|reason| {
+                ("parameters", format!("the schema of `{}` is invalid: {reason}", parameter.name), "Correct it.".into())
+            })?;
+            let mirror =
+                parameter.schema["x-mcp-header"].as_str().and_then(|name| format!("mcp-param-{name}").parse().ok());
+            let Parameter { name: wire_name, place, serialization, required, schema, .. } = parameter;
+            all.push(Input {
+                argument,
+                wire_name,
+                place,
+                serialization,
+                required,
+                offered: true,
+                fallback: None,
+                validator,
+                mirror,
+            });
+            schemas.push(schema);
+        }
+        let mut inputs = Self { all, body };
+        inputs.adjust(config, &mut schemas)?;
+        let schema = inputs.schema(schemas);
+        Ok((inputs, schema))
+    }
+
+    pub fn offered(&self) -> impl Iterator<Item = &Input> + Clone {
+        self.all.iter().filter(|input| input.offered)
+    }
+
+    /// Whether `input` is needed even by a call that sends no body.
+    pub fn always_needs(&self, input: &Input) -> bool {
+        let in_optional_body =
+            input.place == Place::Body && matches!(self.body, BodyForm::Fields { required: false, .. });
+        input.required && !in_optional_body
+    }
+
+    fn adjust(&mut self, config: &ToolConfig, schemas: &mut [Value]) -> Result<(), Fault> {
+        for (key, values) in [("defaults", &config.defaults), ("fixed", &config.fixed)] {
+            for (name, value) in values {
+                let index = self.position(key, name)?;
+                let input = &mut self.all[index];
+                let value = fitting(value, input).map_err(|fault| (key, fault, "Correct the value.".into()))?;
+                input.fallback = Some(value.to_string());
+                input.offered = key == "defaults";
+                if let Some(schema) = schemas[index].as_object_mut() {
+                    schema.insert("default".into(), value);
+                }
+            }
+        }
+        for name in &config.hide {
+            let index = self.position("hide", name)?;
+            if self.all[index].required && self.all[index].fallback.is_none() {
+                return Err((
+                    "hide",
+                    format!("the shop requires `{name}`"),
+                    "Give it a value under `fixed` instead.".into(),
+                ));
+            }
+            self.all[index].offered = false;
+        }
+        Ok(())
+    }
+
+    fn position(&self, key: &'static str, name: &str) -> Result<usize, Fault> {
+        let by_argument = self.all.iter().position(|input| input.argument == name);
+        by_argument.or_else(|| self.all.iter().position(|input| input.wire_name == name)).ok_or_else(|| {
+            let known = self.all.iter().map(|input| input.argument.as_str());
+            let hint = if self.all.is_empty() { String::new() } else { did_you_mean(name, known) + " " };
+            (key, format!("there is no argument `{name}`"), format!("{hint}A new one is declared under `parameters`."))
+        })
+    }
+
+    fn schema(&self, schemas: Vec<Value>) -> Value {
+        let offered = self.all.iter().zip(schemas).filter(|(input, _)| input.offered);
+        let properties: Map<_, _> = offered.map(|(input, schema)| (input.argument.clone(), schema)).collect();
+        let required = self.offered().filter(|input| self.always_needs(input) && input.fallback.is_none());
+        let required: Vec<_> = required.map(|input| input.argument.as_str()).collect();
+        let mut schema = json!({ "type": "object", "properties": properties });
+        if !required.is_empty() {
+            schema["required"] = required.into();
+        }
+        schema["additionalProperties"] = matches!(self.body, BodyForm::Fields { open: true, .. }).into();
+        schema
+    }
+}
+
+/// `value` as the input's schema wants it: YAML reads `101` as a number, and a variable is always text.
+fn fitting(value: &Value, input: &Input) -> Result<Value, String> {
+    let faults = input.validator.faults(&input.argument, value);
+    let other_reading = match value {
+        _ if faults.is_empty() => return Ok(value.clone()),
+        Value::String(text) => serde_json::from_str(text).ok(),
+        Value::Bool(_) => Some(value.to_string().into()),
+        Value::Number(number) if !number.is_f64() => Some(value.to_string().into()),
+        _ => None,
+    };
+    other_reading.filter(|other| input.validator.faults("", other).is_empty()).ok_or_else(|| faults.join(" "))
+}
+
+/// Parameters and body fields in the order in which they claim their names.
+fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Parameter>, BodyForm), Fault> {
+    let is_free_header = |name: &str| name.parse().is_ok_and(|name| !upstream.sets_header(&name));
+    let own = operation.parameters.iter().filter(|it| it.place != Place::Header || is_free_header(&it.name));
+    let mut parameters: Vec<_> = own.cloned().collect();
+    parameters.sort_by_key(|parameter| parameter.place);
+    let declared_fields = parameters.iter().filter(|parameter| parameter.place == Place::Body).count();
+
+    let Some(body) = &operation.body else {
+        return Ok((parameters, BodyForm::Fields { required: false, open: false }));
+    };
+    let is_object = body
+        .schema
+        .get("type")
+        .is_none_or(|it| it == "object" || it.as_array().is_some_and(|all| all.contains(&"object".into())));
+    let fields = body.schema["properties"].as_object().filter(|_| is_object && body.encoding != Encoding::Text);
+    if fields.is_none() && !(is_object && declared_fields > 0) {
+        if declared_fields > 0 {
+            return Err((
+                "parameters",
+                "the body is not an object, so it has no fields".into(),
+                "Describe it with `body`.".into(),
+            ));
+        }
+        parameters.push(Parameter {
+            required: body.required,
+            ..Parameter::new(WHOLE_BODY, Place::Body, body.schema.clone())
+        });
+        return Ok((parameters, BodyForm::Whole));
+    }
+    let required =
+        body.required || parameters.iter().any(|parameter| parameter.place == Place::Body && parameter.required);
+    for (name, schema) in fields.into_iter().flatten() {
+        if !parameters.iter().any(|known| known.place == Place::Body && known.name == *name) {
+            parameters.push(field_of(body, name, schema));
+        }
+    }
+    let open = body.schema.get("additionalProperties").is_some_and(|allowed| allowed != false);
+    Ok((parameters, BodyForm::Fields { required, open }))
+}
+
+fn field_of(body: &Body, name: &str, schema: &Value) -> Parameter {
+    let mut field = Parameter::new(name, Place::Body, schema.clone());
+    field.required = body.schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
+    if let Encoding::Form(special) = &body.encoding {
+        field.serialization = special.get(name).copied().unwrap_or(field.serialization);
+    }
+    field
+}

@@ -1,0 +1,54 @@
+//! `shopmcp demo`.
+
+use super::{Outcome, print, serve};
+use crate::config::Address;
+use crate::demo::Demo;
+use crate::demo::shop::CUSTOMERS;
+use crate::server::Server;
+
+#[derive(clap::Args)]
+pub struct Options {
+    /// The address of the gateway.
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: Address,
+}
+
+pub async fn run(options: Options) -> Outcome {
+    let demo = Demo::start(options.listen.0).await.map_err(|error| format!("cannot start the sample shop: {error}"))?;
+    serve::run(demo.loader(), |server| drop(print(&welcome(&demo, server)))).await
+}
+
+fn welcome(demo: &Demo, server: &Server) -> String {
+    let catalog = server.gateway.catalog();
+    let rows: String = catalog
+        .endpoints
+        .values()
+        .map(|endpoint| format!("  {:42}{}\n", endpoint.url(), endpoint.title.as_deref().unwrap_or_default()))
+        .collect();
+    let url = catalog.endpoints.values().next().map(|endpoint| endpoint.url()).unwrap_or_default();
+    let (shop, customer, config) = (demo.shop.url(), &CUSTOMERS[0], demo.loader().path);
+    format!(
+        r#"
+shopmcp is running in front of a sample shop at {shop}
+
+{rows}
+Call a tool:
+
+  curl -s {url} -H 'Content-Type: application/json' -d '{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"catalog-search","arguments":{{"q":"tent"}}}}}}'
+
+Connect a client:
+
+  Claude Code     claude mcp add --transport http shop {url}
+  VS Code         code --add-mcp '{{"name":"shop","type":"http","url":"{url}"}}'
+  Cursor          {{"mcpServers":{{"shop":{{"url":"{url}"}}}}}} in .cursor/mcp.json
+  MCP Inspector   npx @modelcontextprotocol/inspector --transport http --server-url {url}
+
+The sample customer is {} with the password {}.
+Edit {} and watch the gateway reload. Stop it with Ctrl-C.
+
+"#,
+        customer.email,
+        customer.password,
+        config.display(),
+    )
+}

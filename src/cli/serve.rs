@@ -1,0 +1,39 @@
+//! `shopmcp serve`.
+
+use tokio::signal::unix::{SignalKind, signal};
+
+use super::{Outcome, accept};
+use crate::catalog::Loader;
+use crate::server::Server;
+use crate::telemetry::logs;
+
+pub async fn run(loader: Loader, on_start: impl FnOnce(&Server)) -> Outcome {
+    let listen_for = |kind| signal(kind).map_err(|error| format!("cannot listen for signals: {error}"));
+    let (mut hangup, mut terminate, mut interrupt) =
+        (listen_for(SignalKind::hangup())?, listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);
+
+    let (catalog, sources) = accept(loader.load(None))?;
+    let _logs = logs::start(&catalog.config().log);
+    // The usual soft limit of 1,024 files is far below `limits.connections`.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit of open files");
+    }
+    let server = Server::start(loader, catalog, sources).await.map_err(|error| error.to_string())?;
+    for endpoint in server.gateway.catalog().endpoints.values() {
+        tracing::info!(url = endpoint.url(), listen = %server.address, tools = endpoint.tools.len(), ready = endpoint.is_ready, "serving");
+    }
+    on_start(&server);
+
+    loop {
+        tokio::select! {
+            _ = hangup.recv() => server.reload(),
+            _ = terminate.recv() => break,
+            _ = interrupt.recv() => break,
+        }
+    }
+    tracing::info!("stopping once the calls under way have ended");
+    tokio::select! {
+        () = server.stop() => Ok(()),
+        _ = interrupt.recv() => Err("interrupted while calls were under way".into()),
+    }
+}

@@ -1,0 +1,116 @@
+//! The running gateway: the current catalog, and all the state that outlives a reload.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, SystemTime};
+
+use arc_swap::ArcSwap;
+use tokio::sync::watch;
+use tokio_util::sync::CancellationToken;
+use tokio_util::task::TaskTracker;
+
+use crate::catalog::Catalog;
+use crate::fingerprint::Fingerprint;
+use crate::store::{BadUrl, Store};
+use crate::telemetry::Telemetry;
+use crate::upstream::cache::Cache;
+
+const KEY_MEMORY: Duration = Duration::from_secs(30);
+const MAX_KNOWN_KEYS: u64 = 10_000;
+
+pub struct Gateway {
+    catalog: ArcSwap<Catalog>,
+    pub store: Store,
+    pub cache: Cache,
+    /// Whether the shop accepted an access key when it was last asked.
+    pub known_keys: moka::sync::Cache<Fingerprint, bool>,
+    pub telemetry: Telemetry,
+    pub reloads: watch::Sender<Reloads>,
+    pub connections: Slots,
+    pub streams: Slots,
+    /// Connections and writes, which a shutdown waits for.
+    pub tasks: TaskTracker,
+    pub stopping: CancellationToken,
+}
+
+#[derive(Clone, Debug)]
+pub struct Reloads {
+    pub applied: u64,
+    pub refused: u64,
+    /// When the catalog in use was loaded.
+    pub loaded_at: SystemTime,
+    /// Why the latest attempt was refused, if it was.
+    pub error: Option<String>,
+}
+
+impl Gateway {
+    pub fn new(catalog: Catalog) -> Result<Arc<Self>, BadUrl> {
+        let config = catalog.config();
+        let capacity = config.limits.capacity();
+        let store = match &config.redis {
+            Some(url) => Store::on_redis(url.reveal(), capacity)?,
+            None => Store::in_memory(capacity),
+        };
+        Ok(Arc::new(Self {
+            store,
+            cache: Cache::new(config.limits.cache_bytes.0),
+            known_keys: moka::sync::Cache::builder().max_capacity(MAX_KNOWN_KEYS).time_to_live(KEY_MEMORY).build(),
+            telemetry: Telemetry::new(config),
+            reloads: watch::Sender::new(Reloads { applied: 0, refused: 0, loaded_at: SystemTime::now(), error: None }),
+            connections: Slots::default(),
+            streams: Slots::default(),
+            tasks: TaskTracker::new(),
+            stopping: CancellationToken::new(),
+            catalog: ArcSwap::from_pointee(catalog),
+        }))
+    }
+
+    pub fn catalog(&self) -> Arc<Catalog> {
+        self.catalog.load_full()
+    }
+
+    /// Calls under way finish on the catalog that they started with.
+    pub fn replace_catalog(&self, catalog: Catalog) {
+        self.catalog.store(Arc::new(catalog));
+        self.reloads.send_modify(|reloads| {
+            *reloads = Reloads { applied: reloads.applied + 1, loaded_at: SystemTime::now(), error: None, ..*reloads };
+        });
+    }
+
+    pub fn refuse_reload(&self, error: String) {
+        // Streams have nothing to report, so they are not woken.
+        self.reloads.send_if_modified(|reloads| {
+            *reloads = Reloads { refused: reloads.refused + 1, error: Some(error), ..*reloads };
+            false
+        });
+    }
+
+    /// A shop's outage does not count: restarting the gateway would not help.
+    pub fn is_ready(&self) -> bool {
+        !self.stopping.is_cancelled() && self.catalog.load().is_ready()
+    }
+}
+
+/// Counts something that is capped.
+#[derive(Default)]
+pub struct Slots(Arc<AtomicUsize>);
+
+/// One of them, until it is dropped.
+pub struct Slot(Arc<AtomicUsize>);
+
+impl Slots {
+    pub fn take(&self, limit: usize) -> Option<Slot> {
+        self.0.fetch_update(Relaxed, Relaxed, |taken| (taken < limit).then_some(taken + 1)).ok()?;
+        Some(Slot(self.0.clone()))
+    }
+
+    pub fn taken(&self) -> usize {
+        self.0.load(Relaxed)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Relaxed);
+    }
+}

@@ -1,0 +1,147 @@
+//! What each MCP method does.
+
+use std::sync::Arc;
+
+use http::HeaderValue;
+use serde_json::{Value, json};
+use tokio::time::Instant;
+
+use super::message::{Method, Request, VERSIONS};
+use super::reply::{Response, server_info};
+use super::{Delivery, headers, library, stream};
+use crate::call::{Call, Era, Failure, Session, ToolResult, Visit, discovery};
+use crate::catalog::{Endpoint, Tool};
+use crate::json;
+use crate::problem::shortened;
+use crate::telemetry::Trace;
+
+pub enum Outcome {
+    Tool(ToolResult),
+    /// A JSON object.
+    Result(String),
+    /// A JSON object that a modern client may keep for a while.
+    Cacheable(String),
+    Initialized(String, Option<HeaderValue>),
+    Stream(Response),
+}
+
+/// How far a request came, which is needed also when it failed.
+#[derive(Default)]
+pub struct Progress<'a> {
+    pub is_modern: bool,
+    pub version: &'static str,
+    pub call: Option<Arc<Call>>,
+    pub tool: Option<&'a Tool>,
+}
+
+pub async fn dispatch<'a>(
+    visit: Visit<'a>,
+    request: &Request<'a>,
+    delivery: Delivery<'_>,
+    trace: &Trace,
+    started: Instant,
+    progress: &mut Progress<'a>,
+) -> Result<Outcome, Failure> {
+    let (era, version) = headers::negotiate(visit.headers, request)?;
+    (progress.is_modern, progress.version) = (era == Era::Modern, version);
+    let is_initialize = request.method == Method::Initialize;
+    if is_initialize && matches!(delivery, Delivery::InBatch) {
+        return Err(Failure::InvalidRequest("`initialize` cannot be part of a batch.".into()));
+    }
+    if request.method == Method::CallTool {
+        progress.tool = visit.endpoint.tool(&request.required_name()?);
+    }
+    // A client that starts again may still send the id of the session that it lost.
+    let call = &*progress.call.insert(Call::open(visit, era, !is_initialize, trace, started).await?);
+    call.limit().await?;
+    // The shop itself checks the key of a call that reaches it.
+    if is_initialize || (progress.tool.and_then(Tool::route).is_none() && call.has_unchecked_key()) {
+        Box::pin(call.check_access_key()).await?;
+    }
+    if request.method != Method::CallTool {
+        return Box::pin(other_method(call, request, version, delivery)).await;
+    }
+
+    let Some(tool) = progress.tool else {
+        return Err(Failure::InvalidParams(format!("Tool not found: \"{}\".", shortened(&request.required_name()?))));
+    };
+    let arguments = request.argument_object()?;
+    if era == Era::Modern {
+        headers::check_mirrors(visit.headers, tool, arguments)?;
+    }
+    let (tool, arguments) = discovery::resolve(visit.endpoint, tool, arguments)?;
+    progress.tool = Some(tool);
+    call.run(tool, arguments).await.map(Outcome::Tool)
+}
+
+async fn other_method(
+    call: &Arc<Call>,
+    request: &Request<'_>,
+    version: &str,
+    delivery: Delivery<'_>,
+) -> Result<Outcome, Failure> {
+    let endpoint = &call.endpoint;
+    let resources = |are_templates| endpoint.resources.iter().filter(move |it| it.is_template() == are_templates);
+    match (request.method, call.era, delivery) {
+        (Method::Initialize, Era::Legacy, _) => {
+            let mut result = introduction(endpoint, Era::Legacy);
+            result["protocolVersion"] = version.into();
+            result["serverInfo"] = server_info(endpoint);
+            Ok(Outcome::Initialized(result.to_string(), Session::start(call).await?))
+        }
+        (Method::Discover, Era::Modern, _) => {
+            let mut result = introduction(endpoint, Era::Modern);
+            result["supportedVersions"] = json!(VERSIONS);
+            Ok(Outcome::Cacheable(result.to_string()))
+        }
+        (Method::Ping, Era::Legacy, _) => Ok(Outcome::Result("{}".into())),
+        (Method::Listen, Era::Modern, Delivery::Alone(limits)) => {
+            stream::for_subscription(call, request, limits).map(Outcome::Stream)
+        }
+        (Method::ListTools, ..) => list(request, "tools", call.listed_tools().into_iter().map(|tool| &tool.definition)),
+        (Method::ListPrompts, ..) => {
+            list(request, "prompts", endpoint.prompts.iter().map(|it| it.definition.to_string()))
+        }
+        (Method::ListResources, ..) => list(request, "resources", resources(false).map(|it| it.definition.to_string())),
+        (Method::ListResourceTemplates, ..) => {
+            list(request, "resourceTemplates", resources(true).map(|it| it.definition.to_string()))
+        }
+        (Method::GetPrompt, ..) => library::get_prompt(call, request).await.map(Outcome::Result),
+        (Method::ReadResource, ..) => library::read_resource(call, request).await.map(Outcome::Cacheable),
+        _ => {
+            Err(Failure::UnknownMethod { method: request.method_name.to_string(), is_modern: call.era == Era::Modern })
+        }
+    }
+}
+
+/// Always one page, since several clients read no further.
+fn list(request: &Request<'_>, key: &str, entries: impl Iterator<Item = impl AsRef<str>>) -> Result<Outcome, Failure> {
+    if request.params.get("cursor").is_some() {
+        return Err(Failure::InvalidParams(
+            "Invalid value for pagination parameter \"cursor\": the list has one page.".into(),
+        ));
+    }
+    Ok(Outcome::Cacheable(json::object([(key, json::list(entries))])))
+}
+
+fn introduction(endpoint: &Endpoint, era: Era) -> Value {
+    // A legacy client needs a session's stream to be told of changes.
+    let changes = json!({ "listChanged": era == Era::Modern || endpoint.session_idle.is_some() });
+    let mut result = json!({ "capabilities": { "tools": changes } });
+    for (capability, is_used) in
+        [("prompts", !endpoint.prompts.is_empty()), ("resources", !endpoint.resources.is_empty())]
+    {
+        if is_used {
+            result["capabilities"][capability] = json!({});
+        }
+    }
+    let about_contexts =
+        endpoint.upstream.platform.contexts().filter(|_| endpoint.session_idle.is_some()).map(|it| it.instructions());
+    let about_discovery = endpoint.discovery.as_ref().map(|discovery| discovery.names.instructions(era == Era::Modern));
+    let instructions: Vec<_> =
+        [endpoint.instructions.as_deref(), about_contexts, about_discovery.as_deref()].into_iter().flatten().collect();
+    if !instructions.is_empty() {
+        result["instructions"] = instructions.join(" ").into();
+    }
+    result
+}

@@ -1,0 +1,146 @@
+//! MCP over Streamable HTTP, both eras on one URL.
+
+mod headers;
+mod library;
+mod message;
+mod methods;
+pub mod reply;
+mod stream;
+
+use http::header::ACCEPT;
+use http::{HeaderValue, StatusCode};
+use tokio::time::Instant;
+
+use crate::call::{Call, Era, Failure, REQUEST_ID, TRACEPARENT, Visit};
+use crate::config::Limits;
+use crate::json::{self, Json};
+use crate::telemetry::Event;
+pub use message::VERSIONS;
+use message::{Message, Request};
+use methods::Progress;
+use reply::{Reply, Response};
+
+pub static SERVER_TIMING: http::HeaderName = http::HeaderName::from_static("server-timing");
+
+pub async fn post(visit: Visit<'_>, body: &[u8], limits: &Limits) -> Result<Response, Failure> {
+    let started = Instant::now();
+    if json::is_deeper_than(body, limits.json_depth.get()) {
+        return Err(Failure::InvalidRequest(format!("The JSON is nested deeper than {} levels.", limits.json_depth)));
+    }
+    let text = simdutf8::basic::from_utf8(body).map_err(|_| Failure::NotJson("it is not UTF-8".into()))?;
+    let body = Json::parse(text.trim_start_matches('\u{feff}')).map_err(|error| Failure::NotJson(error.to_string()))?;
+    let reply = if body.is_list() {
+        Box::pin(answer_batch(visit, body, limits)).await?
+    } else {
+        answer(visit, body, Delivery::Alone(limits), started).await
+    };
+    Ok(reply.into_response())
+}
+
+/// The stream of a legacy client.
+pub async fn get(visit: Visit<'_>, limits: &Limits) -> Result<Response, Failure> {
+    let call = open_legacy(visit).await?;
+    if call.has_unchecked_key() {
+        call.check_access_key().await?;
+    }
+    stream::for_session(&call, limits).await
+}
+
+pub async fn delete(visit: Visit<'_>) -> Result<Response, Failure> {
+    let call = open_legacy(visit).await?;
+    let Some(session) = &call.caller.session else {
+        return Err(Failure::InvalidRequest("Name the session to end in `Mcp-Session-Id`.".into()));
+    };
+    session.end(&call.gateway.store).await?;
+    stream::close(&call.gateway.store, session).await;
+    Ok(reply::empty(StatusCode::OK))
+}
+
+async fn open_legacy(visit: Visit<'_>) -> Result<std::sync::Arc<Call>, Failure> {
+    let call = Call::open(visit, Era::Legacy, true, &visit.gateway.telemetry.trace(None), Instant::now()).await?;
+    headers::legacy_version(visit.headers)?;
+    call.limit().await?;
+    Ok(call)
+}
+
+#[derive(Clone, Copy)]
+enum Delivery<'a> {
+    Alone(&'a Limits),
+    InBatch,
+}
+
+async fn answer(visit: Visit<'_>, message: Json<'_>, delivery: Delivery<'_>, started: Instant) -> Reply {
+    match message::read(message) {
+        Ok(Message::Request(request)) => answer_request(visit, &request, delivery, started).await,
+        Ok(Message::NeedsNoAnswer) => Box::pin(acknowledge(visit, started)).await,
+        Err((id, failure)) => reply::refused(visit.gateway, Some(visit.endpoint), id, failure),
+    }
+}
+
+async fn answer_request(visit: Visit<'_>, request: &Request<'_>, delivery: Delivery<'_>, started: Instant) -> Reply {
+    let (telemetry, endpoint) = (&visit.gateway.telemetry, visit.endpoint);
+    let in_meta = request.meta.traceparent.and_then(Json::as_str);
+    let traceparent =
+        in_meta.as_deref().map(str::as_bytes).or(visit.headers.get(&TRACEPARENT).map(HeaderValue::as_bytes));
+    let trace = telemetry.trace(traceparent);
+
+    let mut progress = Progress::default();
+    let outcome = methods::dispatch(visit, request, delivery, &trace, started, &mut progress).await;
+    let (mut reply, label, status) = reply::to(request, outcome, &progress, endpoint);
+    if let Some(call) = &progress.call {
+        let notices = call.take_notices();
+        reply.headers.extend(notices.context_token);
+        if notices.tools_changed {
+            let accept = visit.headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok());
+            let can_stream =
+                matches!(delivery, Delivery::Alone(_)) && { accept }.any(|it| it.contains("text/event-stream"));
+            Box::pin(stream::announce_new_tools(call, &mut reply, can_stream)).await;
+        }
+    }
+
+    let event = Event {
+        endpoint: &endpoint.path,
+        upstream: &endpoint.upstream.name,
+        method: request.method.name(),
+        protocol_version: progress.version,
+        tool: progress.tool.map(|tool| (tool.name.as_str(), &tool.meters)),
+        outcome: label,
+        status,
+        elapsed: started.elapsed(),
+        shop: progress.call.as_ref().map(|call| call.tally.totals()).unwrap_or_default(),
+        request_bytes: request.size,
+        response_bytes: reply.size(),
+        trace: &trace,
+    };
+    telemetry.record(&event);
+    reply.headers.extend(event.server_timing().map(|timing| (SERVER_TIMING.clone(), timing)));
+    reply.headers.insert(&REQUEST_ID, trace.request_id);
+    reply
+}
+
+/// Notifications and responses ask for nothing, but their sender must still be someone who may call.
+async fn acknowledge(visit: Visit<'_>, started: Instant) -> Reply {
+    let is_modern = visit.headers.get(&headers::PROTOCOL_VERSION).is_some_and(|version| version == VERSIONS[0]);
+    let era = if is_modern { Era::Modern } else { Era::Legacy };
+    match Call::open(visit, era, true, &visit.gateway.telemetry.trace(None), started).await {
+        Ok(_) => Reply::accepted(),
+        Err(failure) => reply::refused(visit.gateway, Some(visit.endpoint), None, failure),
+    }
+}
+
+/// In order, so that a batch's writes arrive as they were written. Each entry is limited by itself.
+async fn answer_batch(visit: Visit<'_>, batch: Json<'_>, limits: &Limits) -> Result<Reply, Failure> {
+    if headers::legacy_version(visit.headers).ok() != Some(message::BATCH_VERSION) {
+        return Err(Failure::InvalidRequest(format!("Only protocol version {} has batches.", message::BATCH_VERSION)));
+    }
+    let limit = limits.batch_entries.get();
+    let messages: Vec<_> = batch.items().take(limit + 1).collect();
+    if !(1..=limit).contains(&messages.len()) {
+        return Err(Failure::InvalidRequest(format!("A batch holds from 1 to {limit} messages.")));
+    }
+    let mut replies = Vec::new();
+    for message in messages {
+        replies.push(answer(visit, message, Delivery::InBatch, Instant::now()).await);
+    }
+    Ok(Reply::join(replies))
+}

@@ -1,0 +1,215 @@
+//! Writes JSON-RPC answers. A result's JSON is spliced in as it is.
+
+use std::convert::Infallible;
+
+use bytes::Bytes;
+use http::header::CONTENT_TYPE;
+use http::{HeaderMap, HeaderValue, StatusCode};
+use http_body_util::combinators::UnsyncBoxBody;
+use http_body_util::{Either, Full};
+use serde_json::{Value, json};
+
+use super::message::{Method, Request};
+use super::methods::{Outcome, Progress};
+use crate::call::{Content, Failure, Refusal, SESSION_HEADER, ToolResult, Wire};
+use crate::catalog::Endpoint;
+use crate::gateway::Gateway;
+use crate::json::{self, Json};
+
+pub type Body = Either<Full<Bytes>, UnsyncBoxBody<Bytes, Infallible>>;
+pub type Response = http::Response<Body>;
+
+/// What every modern result ends with.
+pub const MODERN_MEMBERS: &str = concat!(
+    r#""resultType":"complete","_meta":{"io.modelcontextprotocol/serverInfo":{"name":"shopmcp","version":""#,
+    env!("CARGO_PKG_VERSION"),
+    r#""}}"#
+);
+/// Private, since lists and contents depend on the caller. A minute bounds how long a reload goes unnoticed.
+const CACHE_HINTS: &str = r#""ttlMs":60000,"cacheScope":"private""#;
+
+pub fn server_info(endpoint: &Endpoint) -> Value {
+    let mut info = json!({ "name": "shopmcp", "version": env!("CARGO_PKG_VERSION") });
+    if let Some(title) = &endpoint.title {
+        info["title"] = title.as_str().into();
+    }
+    info
+}
+
+/// The answer to one message.
+pub struct Reply {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    pub payload: Payload,
+}
+
+pub enum Payload {
+    Nothing,
+    Message(Vec<u8>),
+    Stream(Body),
+}
+
+impl Reply {
+    fn new(status: StatusCode, payload: Payload) -> Self {
+        Self { status, headers: HeaderMap::with_capacity(6), payload }
+    }
+
+    pub fn accepted() -> Self {
+        Self::new(StatusCode::ACCEPTED, Payload::Nothing)
+    }
+
+    /// The answer to a batch. Its status is an entry's only if all entries agree.
+    pub fn join(replies: Vec<Self>) -> Self {
+        let (mut headers, mut statuses, mut list) = (HeaderMap::new(), Vec::new(), Vec::new());
+        for reply in replies {
+            headers.extend(reply.headers);
+            if let Payload::Message(message) = reply.payload {
+                statuses.push(reply.status);
+                list.push(if list.is_empty() { b'[' } else { b',' });
+                list.extend(message);
+            }
+        }
+        list.push(b']');
+        statuses.dedup();
+        match statuses[..] {
+            [] => Self::accepted(),
+            [status] => Self { status, headers, payload: Payload::Message(list) },
+            _ => Self { status: StatusCode::OK, headers, payload: Payload::Message(list) },
+        }
+    }
+
+    pub fn size(&self) -> usize {
+        if let Payload::Message(message) = &self.payload { message.len() } else { 0 }
+    }
+
+    pub fn into_response(mut self) -> Response {
+        let body = match self.payload {
+            Payload::Nothing => Either::Left(Full::default()),
+            Payload::Message(message) => {
+                self.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/json"));
+                Either::Left(message.into())
+            }
+            Payload::Stream(body) => body,
+        };
+        let mut response = Response::new(body);
+        (*response.status_mut(), *response.headers_mut()) = (self.status, self.headers);
+        response
+    }
+}
+
+pub fn empty(status: StatusCode) -> Response {
+    Reply::new(status, Payload::Nothing).into_response()
+}
+
+pub fn whole(status: StatusCode, media_type: &'static str, body: impl Into<Bytes>) -> Response {
+    let mut response = empty(status).map(|_| Either::Left(Full::new(body.into())));
+    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
+    response
+}
+
+/// The answer to what never became a request.
+pub fn refused(gateway: &Gateway, endpoint: Option<&Endpoint>, id: Option<Json<'_>>, failure: Failure) -> Reply {
+    let (label, wire) = failure.into_wire(&endpoint.map(Endpoint::resource_metadata_url).unwrap_or_default());
+    gateway.telemetry.record_refusal(label);
+    error(id, wire.into_refusal())
+}
+
+/// The answer to a request, with its outcome and status for logs and metrics.
+pub(super) fn to(
+    request: &Request<'_>,
+    outcome: Result<Outcome, Failure>,
+    progress: &Progress<'_>,
+    endpoint: &Endpoint,
+) -> (Reply, &'static str, u16) {
+    let (id, is_modern) = (request.id, progress.is_modern);
+    let reply = match outcome {
+        Ok(Outcome::Tool(result)) => tool_result(id, is_modern, &result),
+        Ok(Outcome::Result(object)) => object_result(id, is_modern, &object, None),
+        Ok(Outcome::Cacheable(object)) => object_result(id, is_modern, &object, is_modern.then_some(CACHE_HINTS)),
+        Ok(Outcome::Initialized(object, session)) => {
+            let mut reply = object_result(id, is_modern, &object, None);
+            reply.headers.extend(session.map(|id| (SESSION_HEADER.clone(), id)));
+            reply
+        }
+        Ok(Outcome::Stream(response)) => {
+            let (parts, body) = response.into_parts();
+            Reply { status: parts.status, headers: parts.headers, payload: Payload::Stream(body) }
+        }
+        Err(failure) => {
+            return match failure.into_wire(&endpoint.resource_metadata_url()) {
+                (label, Wire::Result(error)) if request.method == Method::CallTool => {
+                    (tool_result(id, is_modern, &ToolResult::failed(&error, progress.tool)), label, error.status_code)
+                }
+                (label, wire) => {
+                    let reply = error(Some(id), wire.into_refusal());
+                    let status = reply.status.as_u16();
+                    (reply, label, status)
+                }
+            };
+        }
+    };
+    (reply, "ok", 200)
+}
+
+fn error(id: Option<Json<'_>>, refusal: Refusal) -> Reply {
+    let mut error = json!({ "code": refusal.code, "message": refusal.message });
+    if let Some(data) = refusal.data {
+        error["data"] = data;
+    }
+    let error = error.to_string();
+    let members =
+        [("jsonrpc", "\"2.0\"")].into_iter().chain(id.map(|id| ("id", id.text()))).chain([("error", error.as_str())]);
+    let mut reply = Reply::new(refusal.status, Payload::Message(json::object(members).into_bytes()));
+    reply.headers.extend(refusal.header.and_then(|(name, value)| Some((name, value.try_into().ok()?))));
+    reply
+}
+
+fn object_result(id: Json<'_>, is_modern: bool, object: &str, more: Option<&str>) -> Reply {
+    let members = object.get(1..object.len() - 1).unwrap_or_default();
+    result(id, is_modern, members.len(), |out| {
+        out.extend_from_slice(members.as_bytes());
+        more.inspect(|more| push_all(out, [",", more]));
+    })
+}
+
+fn tool_result(id: Json<'_>, is_modern: bool, tool_result: &ToolResult) -> Reply {
+    let (text, structured) = match &tool_result.content {
+        Content::Json(object) => (&object[..], &object[..]),
+        Content::Envelope { text, structured } => (text.as_bytes(), structured.as_bytes()),
+        _ => (&[][..], &[][..]),
+    };
+    // Escaping adds about a fifth to usual JSON.
+    result(id, is_modern, text.len() + text.len() / 3 + structured.len(), |out| {
+        match &tool_result.content {
+            Content::Json(_) | Content::Envelope { .. } => {
+                out.extend_from_slice(br#""content":[{"type":"text","text":""#);
+                json::push_escaped_json(out, text);
+                out.extend_from_slice(br#""}],"structuredContent":"#);
+                out.extend_from_slice(structured);
+            }
+            Content::Text { text, .. } => {
+                push_all(out, [r#""content":[{"type":"text","text":"#, &json::quote(text), "}]"])
+            }
+            binary @ Content::Binary { .. } => {
+                push_all(out, [r#""content":["#, &binary.to_block("shop://answer").to_string(), "]"])
+            }
+        }
+        push_all(out, [r#","isError":"#, if tool_result.is_error { "true" } else { "false" }]);
+    })
+}
+
+/// `write_members` appends the members of the result object, which take about `size` bytes.
+fn result(id: Json<'_>, is_modern: bool, size: usize, write_members: impl FnOnce(&mut Vec<u8>)) -> Reply {
+    let mut out = Vec::with_capacity(size + id.text().len() + 320);
+    push_all(&mut out, [r#"{"jsonrpc":"2.0","id":"#, id.text(), r#","result":{"#]);
+    write_members(&mut out);
+    if is_modern {
+        push_all(&mut out, [",", MODERN_MEMBERS]);
+    }
+    out.extend_from_slice(b"}}");
+    Reply::new(StatusCode::OK, Payload::Message(out))
+}
+
+fn push_all<const N: usize>(out: &mut Vec<u8>, parts: [&str; N]) {
+    parts.iter().for_each(|part| out.extend_from_slice(part.as_bytes()));
+}

@@ -1,0 +1,111 @@
+//! Accepts connections, caps their number, and ends those that stall.
+
+use std::convert::Infallible;
+use std::net::IpAddr;
+use std::pin::pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper::body::Incoming;
+use hyper::server::conn::http1;
+use hyper::service::service_fn;
+use hyper_util::rt::TokioIo;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
+
+use super::socket::{Patience, WatchedSocket};
+use crate::gateway::Gateway;
+use crate::mcp::reply::Response;
+
+/// Bounds a request's line and headers.
+const MAX_BUFFER_BYTES: usize = 128 << 10;
+const LINGER: Duration = Duration::from_secs(2);
+const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 2\r\n\
+    content-type: text/plain\r\ncontent-length: 31\r\n\r\nToo many connections are open.\n";
+
+pub type Request = http::Request<Incoming>;
+
+/// Serves `listener` with `handle`, which also gets the peer's address, until the gateway stops.
+pub async fn accept<F>(
+    listener: TcpListener,
+    gateway: Arc<Gateway>,
+    handle: impl Fn(Arc<Gateway>, Request, IpAddr) -> F + Copy + Send + Sync + 'static,
+) where
+    F: Future<Output = Response> + Send + 'static,
+{
+    while let Some(accepted) = gateway.stopping.run_until_cancelled(listener.accept()).await {
+        let (mut stream, peer) = match accepted {
+            Ok(accepted) => accepted,
+            Err(error) => {
+                // Usually there are no file descriptors left, which only time cures.
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            }
+        };
+        let slot = gateway.connections.take(gateway.catalog().config().limits.connections.get());
+        let (tasks, gateway) = (&gateway.tasks, gateway.clone());
+        tasks.spawn(async move {
+            let has_ended_in_order = match &slot {
+                Some(_) => serve(&mut stream, peer.ip().to_canonical(), &gateway, handle).await,
+                None => {
+                    gateway.telemetry.record_refusal("too_many_connections");
+                    stream.write_all(TOO_MANY).await.is_ok()
+                }
+            };
+            if has_ended_in_order {
+                gateway.stopping.run_until_cancelled(linger(&mut stream)).await;
+            }
+        });
+    }
+}
+
+/// False when the client was too slow.
+async fn serve<F>(
+    stream: &mut TcpStream,
+    peer: IpAddr,
+    gateway: &Arc<Gateway>,
+    handle: impl Fn(Arc<Gateway>, Request, IpAddr) -> F,
+) -> bool
+where
+    F: Future<Output = Response>,
+{
+    let _ = stream.set_nodelay(true);
+    let patience = Patience::new(gateway.catalog().config().limits.client_timeout.0);
+    let service = service_fn(|request| {
+        patience.start_work();
+        // Boxed, so that an idle connection does not hold room for a whole call.
+        Box::pin(async { Ok::<_, Infallible>(handle(gateway.clone(), request, peer).await) })
+    });
+    let socket = TokioIo::new(WatchedSocket { stream, patience: &patience });
+    let mut connection = pin!(http1::Builder::new().max_buf_size(MAX_BUFFER_BYTES).serve_connection(socket, service));
+    // A token of its own, since polling the shared one from every connection would contend for its lock.
+    let mut stopping = pin!(gateway.stopping.child_token().cancelled_owned());
+    let mut exhausted = pin!(patience.exhausted());
+    let mut is_draining = false;
+    loop {
+        tokio::select! {
+            biased;
+            _ = connection.as_mut() => return true,
+            () = &mut stopping, if !is_draining => {
+                is_draining = true;
+                connection.as_mut().graceful_shutdown();
+            }
+            was_stalling = &mut exhausted => {
+                if was_stalling {
+                    gateway.telemetry.record_refusal("slow_client");
+                }
+                return false;
+            }
+        }
+    }
+}
+
+/// Closing with unread input would reset the connection, and the client might lose the refusal that it was sent.
+async fn linger(stream: &mut TcpStream) {
+    let _ = stream.shutdown().await;
+    let mut discarded = vec![0; 16 << 10];
+    let _ =
+        tokio::time::timeout(LINGER, async { while stream.read(&mut discarded).await.is_ok_and(|count| count > 0) {} })
+            .await;
+}

@@ -1,0 +1,95 @@
+//! The listening gateway: start, reload and drain.
+
+mod advertise;
+mod connection;
+mod origin;
+mod reload;
+mod routes;
+mod socket;
+mod watch;
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::sync::Notify;
+
+use crate::catalog::{Catalog, Loader, Sources};
+use crate::gateway::Gateway;
+use crate::store::BadUrl;
+use reload::Reloader;
+
+const BACKLOG: u32 = 4096;
+/// How long a start waits for documents from shops, so that a first client finds its tools.
+const FIRST_FETCH: Duration = Duration::from_secs(3);
+
+pub struct Server {
+    pub gateway: Arc<Gateway>,
+    pub address: SocketAddr,
+    reload: Arc<Notify>,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum StartError {
+    #[error("cannot listen on {address}: {source}. Stop what is using it, or change `{key}`.")]
+    Bind { key: &'static str, address: SocketAddr, source: std::io::Error },
+    #[error("`redis` is {0}")]
+    Redis(#[from] BadUrl),
+}
+
+impl Server {
+    /// Serves `catalog`, which `loader` has made from `sources`, until [`Server::stop`].
+    pub async fn start(mut loader: Loader, mut catalog: Catalog, sources: Sources) -> Result<Self, StartError> {
+        let wanted = catalog.config().listen.0;
+        let (listener, address) = bind("listen", wanted)?;
+        loader.bound = Some(address);
+        if address != wanted {
+            // Advertised URLs name the port that the system chose.
+            catalog = loader.load(Some(&catalog)).catalog.unwrap_or(catalog);
+        }
+        let (gateway, reload) = (Gateway::new(catalog)?, Arc::new(Notify::new()));
+        // Connecting now spares the first write the wait. The store logs a failure, and keeps trying.
+        let _ = gateway.store.ping().await;
+        let reloader = Reloader::new(gateway.clone(), loader, sources);
+        let (has_tried, first_try) = tokio::sync::oneshot::channel();
+        tokio::spawn(gateway.stopping.clone().run_until_cancelled_owned(reloader.run(reload.clone(), has_tried)));
+        let _ = tokio::time::timeout(FIRST_FETCH, first_try).await;
+        gateway.tasks.spawn(connection::accept(listener, gateway.clone(), routes::handle));
+        Ok(Self { gateway, address, reload })
+    }
+
+    /// Reads all files and documents again, in the background.
+    pub fn reload(&self) {
+        self.reload.notify_one();
+    }
+
+    /// Takes no new connections, and waits for the calls and writes under way.
+    pub async fn stop(&self) {
+        let gateway = &self.gateway;
+        let longest_write = gateway.catalog().upstreams.values().map(|upstream| upstream.write_timeout).max();
+        gateway.stopping.cancel();
+        gateway.tasks.close();
+        let _ = tokio::time::timeout(longest_write.unwrap_or_default() + Duration::from_secs(5), gateway.tasks.wait())
+            .await;
+        gateway.store.flush().await;
+        gateway.telemetry.flush().await;
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        self.gateway.stopping.cancel();
+    }
+}
+
+fn bind(key: &'static str, address: SocketAddr) -> Result<(TcpListener, SocketAddr), StartError> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(true)?;
+        socket.bind(address)?;
+        let bound = socket.local_addr()?;
+        Ok((socket.listen(BACKLOG)?, bound))
+    };
+    listen().map_err(|source| StartError::Bind { key, address, source })
+}

@@ -1,0 +1,144 @@
+//! Builds a new catalog when files change or on request, and swaps it in only if it is whole.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::{Notify, oneshot};
+use tokio::task::spawn_blocking;
+use tokio::time::{Instant, timeout};
+
+use super::watch::Watch;
+use crate::catalog::{Catalog, Loaded, Loader, Sources};
+use crate::config::Config;
+use crate::gateway::Gateway;
+use crate::problem::{Problems, Severity};
+
+const POLL: Duration = Duration::from_millis(400);
+/// Between tries for a document that a shop has not served yet.
+const RETRY: Duration = Duration::from_secs(2);
+
+pub struct Reloader {
+    gateway: Arc<Gateway>,
+    loader: Loader,
+    watch: Arc<Mutex<Watch>>,
+    /// So that a shop that stays down is reported once.
+    last_complaint: String,
+}
+
+impl Reloader {
+    pub fn new(gateway: Arc<Gateway>, loader: Loader, sources: Sources) -> Self {
+        Self { gateway, loader, watch: Arc::new(Watch::new(sources).into()), last_complaint: String::new() }
+    }
+
+    pub async fn run(mut self, requested: Arc<Notify>, has_tried: oneshot::Sender<()>) {
+        self.await_documents().await;
+        drop(has_tried);
+        let mut next_try = Instant::now() + RETRY;
+        loop {
+            let is_requested = timeout(POLL, requested.notified()).await.is_ok();
+            let watch = self.watch.clone();
+            if is_requested || spawn_blocking(move || watch.lock().has_changed()).await.unwrap_or(false) {
+                self.reload(is_requested).await;
+            } else if Instant::now() >= next_try {
+                self.await_documents().await;
+                next_try = Instant::now() + RETRY;
+            }
+        }
+    }
+
+    async fn await_documents(&mut self) {
+        let catalog = self.gateway.catalog();
+        if !catalog.is_ready() && self.fetch_documents(&catalog).await {
+            self.reload(false).await;
+        }
+    }
+
+    async fn fetch_documents(&mut self, catalog: &Catalog) -> bool {
+        let mut problems = Problems::default();
+        let has_changed = self.loader.fetch_documents(catalog, Severity::Warning, &mut problems).await;
+        if std::mem::replace(&mut self.last_complaint, problems.to_string()) != self.last_complaint {
+            log(&problems);
+        }
+        has_changed
+    }
+
+    async fn reload(&mut self, refreshes_documents: bool) {
+        let Some(mut loaded) = self.load().await else { return };
+        if let Some(catalog) = loaded.catalog.as_ref().filter(|catalog| refreshes_documents || !catalog.is_ready())
+            && !loaded.problems.has_errors()
+            && self.fetch_documents(catalog).await
+        {
+            loaded = self.load().await.unwrap_or(loaded);
+        }
+        log(&loaded.problems);
+        let current = self.gateway.catalog();
+        let is_served = |path| current.endpoints.get(path).is_some_and(|endpoint| endpoint.is_ready);
+        match loaded.catalog {
+            Some(catalog) if !loaded.problems.has_errors() => {
+                if let Some((path, _)) =
+                    catalog.endpoints.iter().find(|(path, endpoint)| !endpoint.is_ready && is_served(*path))
+                {
+                    return self.refuse(format!("the OpenAPI document for {path} cannot be read from the shop"));
+                }
+                warn_of_fixed_settings(current.config(), catalog.config());
+                tracing::info!(
+                    tools = catalog.endpoints.values().map(|endpoint| endpoint.tools.len()).sum::<usize>(),
+                    "reloaded"
+                );
+                self.gateway.replace_catalog(catalog);
+            }
+            _ => self.refuse(
+                loaded
+                    .problems
+                    .iter()
+                    .filter(|it| it.severity == Severity::Error)
+                    .map(|it| format!("{it}\n"))
+                    .collect(),
+            ),
+        }
+    }
+
+    fn refuse(&self, reason: String) {
+        tracing::error!(reason = reason.lines().next(), "the reload is refused; the previous catalog stays in use");
+        self.gateway.refuse_reload(reason);
+    }
+
+    /// Off the threads that serve calls.
+    async fn load(&self) -> Option<Loaded> {
+        let (loader, watch, current) = (self.loader.clone(), self.watch.clone(), self.gateway.catalog());
+        let load = move || {
+            let mut watch = watch.lock();
+            let before = watch.stamps();
+            let loaded = loader.load(Some(&current));
+            watch.restart(loaded.sources.clone(), before);
+            loaded
+        };
+        spawn_blocking(load).await.ok()
+    }
+}
+
+fn log(problems: &Problems) {
+    for problem in problems.iter() {
+        let text = crate::problem::printable(&format!("{}: {}. {}", problem.location, problem.cause, problem.remedy));
+        match problem.severity {
+            Severity::Error => tracing::error!("{text}"),
+            Severity::Warning => tracing::warn!("{text}"),
+        }
+    }
+}
+
+fn warn_of_fixed_settings(old: &Config, new: &Config) {
+    let sizes =
+        |Config { limits, .. }: &Config| (limits.sessions, limits.records, limits.limiter_keys, limits.cache_bytes);
+    let settings = [
+        ("`listen`", old.listen != new.listen),
+        ("`admin`", old.admin != new.admin),
+        ("`redis`", old.redis != new.redis),
+        ("`log`", old.log != new.log),
+        ("a capacity under `limits`", sizes(old) != sizes(new)),
+    ];
+    for (setting, _) in settings.iter().filter(|(_, has_changed)| *has_changed) {
+        tracing::warn!("{setting} has changed, which takes a restart");
+    }
+}

@@ -1,0 +1,102 @@
+//! What answers at which path of the public address.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use bytes::Bytes;
+use http::header::ACCEPT;
+use http::request::Parts;
+use http::{Method, StatusCode};
+use http_body_util::{BodyExt, LengthLimitError, Limited};
+use hyper::body::{Body, Incoming};
+
+use super::connection::Request;
+use super::{advertise, origin};
+use crate::call::{Failure, Visit};
+use crate::catalog::{Catalog, Endpoint};
+use crate::config::Limits;
+use crate::gateway::Gateway;
+use crate::mcp;
+use crate::mcp::reply::{self, Response};
+
+pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Response {
+    let (head, body) = request.into_parts();
+    let catalog = gateway.catalog();
+    let Some(endpoint) = catalog.endpoint(head.uri.path()).filter(|_| !asks_for_card(&head)) else {
+        let answered = Box::pin(beside_endpoints(&gateway, &catalog, &head)).await;
+        return answered.unwrap_or_else(|failure| reply::refused(&gateway, None, None, failure).into_response());
+    };
+    let refuse = |failure| reply::refused(&gateway, Some(endpoint), None, failure).into_response();
+    let config = catalog.config();
+    let allowed_origin =
+        match origin::check_host(config, &head.headers).and_then(|()| origin::check_origin(config, &head.headers)) {
+            Ok(allowed_origin) => allowed_origin,
+            Err(failure) => return refuse(failure),
+        };
+    let address = origin::client_address(config, &head.headers, peer);
+    let visit = Visit { gateway: &gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
+    let mut response = at_endpoint(visit, &head.method, body, &config.limits).await.unwrap_or_else(refuse);
+    if let Some(allowed_origin) = allowed_origin {
+        origin::allow_origin(allowed_origin, response.headers_mut());
+    }
+    response
+}
+
+async fn at_endpoint(visit: Visit<'_>, method: &Method, body: Incoming, limits: &Limits) -> Result<Response, Failure> {
+    let keeps_sessions = visit.endpoint.session_idle.is_some();
+    match *method {
+        Method::POST => mcp::post(visit, &read_body(body, limits).await?, limits).await,
+        Method::GET if keeps_sessions => Box::pin(mcp::get(visit, limits)).await,
+        Method::DELETE if keeps_sessions => Box::pin(mcp::delete(visit)).await,
+        Method::OPTIONS => {
+            let mut response = reply::empty(StatusCode::OK);
+            origin::allow_request(methods_of(visit.endpoint), visit.headers, response.headers_mut());
+            Ok(response)
+        }
+        _ => Err(Failure::WrongHttpMethod(methods_of(visit.endpoint))),
+    }
+}
+
+fn methods_of(endpoint: &Endpoint) -> &'static str {
+    if endpoint.session_idle.is_some() { "GET, POST, DELETE, OPTIONS" } else { "POST, OPTIONS" }
+}
+
+/// Shopware's catalog entry gives the endpoint's own URL as that of its card.
+fn asks_for_card(head: &Parts) -> bool {
+    head.method == Method::GET
+        && head.headers.get(ACCEPT).is_some_and(|it| it.as_bytes().starts_with(advertise::CARD_TYPE.as_bytes()))
+}
+
+async fn beside_endpoints(gateway: &Gateway, catalog: &Catalog, head: &Parts) -> Result<Response, Failure> {
+    // Probes come by the machine's own address, so they are spared the Host check.
+    if let Some(response) = health(gateway, head.uri.path()) {
+        return Ok(response);
+    }
+    origin::check_host(catalog.config(), &head.headers)?;
+    advertise::respond(catalog, head)
+}
+
+pub fn health(gateway: &Gateway, path: &str) -> Option<Response> {
+    let (status, text) = match path {
+        "/healthz" => (StatusCode::OK, "ok\n"),
+        "/readyz" if gateway.is_ready() => (StatusCode::OK, "ready\n"),
+        "/readyz" => {
+            (StatusCode::SERVICE_UNAVAILABLE, "not ready: stopping, or waiting for a shop's OpenAPI document\n")
+        }
+        _ => return None,
+    };
+    Some(reply::whole(status, "text/plain", text))
+}
+
+pub async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, Failure> {
+    let limit = limits.request_bytes.0;
+    if body.size_hint().lower() > limit as u64 {
+        return Err(Failure::BodyTooLarge(limit));
+    }
+    match tokio::time::timeout(limits.client_timeout.0, Limited::new(body, limit).collect()).await {
+        Ok(Ok(collected)) => Ok(collected.to_bytes()),
+        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Failure::BodyTooLarge(limit)),
+        Ok(Err(_)) => Err(Failure::NotJson("it ended early".into())),
+        Err(_) => Err(Failure::BodyTooSlow),
+    }
+}

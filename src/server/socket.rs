@@ -1,0 +1,121 @@
+//! Notices a client that sends its headers slowly, never reads, or has gone quiet.
+//!
+//! Reads and writes only note the time. One timer per connection looks at it, so that a request sets none.
+
+use std::io::{self, IoSlice};
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::TcpStream;
+use tokio::time::Instant;
+
+/// Longer than common proxies keep an idle connection, so that they are the ones to close it.
+const IDLE: Duration = Duration::from_secs(75);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    Idle,
+    Receiving,
+    /// The gateway's turn, which has limits of its own.
+    Working,
+    /// The client has to read before more can be written.
+    Blocked,
+}
+
+pub struct Patience {
+    timeout: Duration,
+    /// And since when.
+    phase: Mutex<(Phase, Instant)>,
+}
+
+impl Patience {
+    pub fn new(timeout: Duration) -> Self {
+        Self { timeout, phase: Mutex::new((Phase::Receiving, Instant::now())) }
+    }
+
+    pub fn start_work(&self) {
+        self.phase.lock().0 = Phase::Working;
+    }
+
+    /// Resolves when the connection should end: to true if the client was stalling rather than idle.
+    pub async fn exhausted(&self) -> bool {
+        loop {
+            let (phase, since) = *self.phase.lock();
+            let left = match phase {
+                Phase::Idle => IDLE.saturating_sub(since.elapsed()),
+                Phase::Receiving | Phase::Blocked => self.timeout.saturating_sub(since.elapsed()),
+                Phase::Working => self.timeout,
+            };
+            if left.is_zero() {
+                return phase != Phase::Idle;
+            }
+            tokio::time::sleep(left.min(self.timeout)).await;
+        }
+    }
+
+    fn note_input(&self) {
+        let mut phase = self.phase.lock();
+        if phase.0 == Phase::Idle {
+            *phase = (Phase::Receiving, Instant::now());
+        }
+    }
+
+    fn note_output(&self, written: Poll<io::Result<usize>>) -> Poll<io::Result<usize>> {
+        const CONTINUE_BYTES: usize = b"HTTP/1.1 100 Continue\r\n\r\n".len();
+        let mut phase = self.phase.lock();
+        match (&written, phase.0) {
+            (Poll::Pending, Phase::Blocked) | (Poll::Ready(Ok(CONTINUE_BYTES)), Phase::Working) => {}
+            (Poll::Pending, _) => *phase = (Phase::Blocked, Instant::now()),
+            (Poll::Ready(_), _) => *phase = (Phase::Idle, Instant::now()),
+        }
+        written
+    }
+}
+
+pub struct WatchedSocket<'a> {
+    pub stream: &'a mut TcpStream,
+    pub patience: &'a Patience,
+}
+
+impl AsyncRead for WatchedSocket<'_> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let read = Pin::new(&mut *self.stream).poll_read(context, buffer);
+        if read.is_ready() {
+            self.patience.note_input();
+        }
+        read
+    }
+}
+
+impl AsyncWrite for WatchedSocket<'_> {
+    fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+        self.patience.note_output(Pin::new(&mut *self.stream).poll_write(context, bytes))
+    }
+
+    fn poll_write_vectored(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        slices: &[IoSlice<'_>],
+    ) -> Poll<io::Result<usize>> {
+        self.patience.note_output(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))
+    }
+
+    fn is_write_vectored(&self) -> bool {
+        true
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut *self.stream).poll_flush(context)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<io::Result<()>> {
+        Pin::new(&mut *self.stream).poll_shutdown(context)
+    }
+}

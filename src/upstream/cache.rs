@@ -1,0 +1,122 @@
+//! Reuses answers to reads, and merges concurrent misses into one request.
+//!
+//! An answer is shared only between requests that are equal in every header, and never if it carries a context token
+//! that its request did not.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::HeaderMap;
+use http::header::CONTENT_TYPE;
+use moka::Expiry;
+
+use super::{Answer, Request, SendError, Terms, Upstream, Wait};
+use crate::fingerprint::Fingerprint;
+
+/// What an entry takes besides its body.
+const ENTRY_BYTES: usize = 512;
+
+pub struct Cache(moka::future::Cache<Key, Answer>);
+
+/// Can only be made from a whole request as it goes out.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Key {
+    request: Fingerprint,
+    lifetime: Duration,
+}
+
+impl Key {
+    pub fn new(upstream: &Upstream, request: &Request, lifetime: Duration) -> Self {
+        let headers = upstream.headers_for(request, &[]);
+        let body = request.body.as_deref().unwrap_or_default();
+        let mut parts =
+            vec![request.method.as_str().as_bytes(), upstream.base_url.as_bytes(), request.target.as_bytes(), body];
+        parts.extend(headers.iter().flat_map(|(name, value)| [name.as_str().as_bytes(), value.as_bytes()]));
+        Self { request: Fingerprint::of("answer", &parts), lifetime }
+    }
+}
+
+/// What those who waited for an entry learn when none was stored.
+enum NotStored {
+    Failed(Result<Answer, SendError>),
+    Private,
+}
+
+impl Cache {
+    pub fn new(max_bytes: usize) -> Self {
+        let weigh = |_: &Key, answer: &Answer| {
+            u32::try_from(answer.body.as_ref().map_or(0, Bytes::len) + ENTRY_BYTES).unwrap_or(u32::MAX)
+        };
+        Self(moka::future::Cache::builder().max_capacity(max_bytes as u64).weigher(weigh).expire_after(ByKey).build())
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.0.weighted_size()
+    }
+
+    /// Must be polled to its end, or each waiter would start the request anew.
+    pub async fn read(
+        &self,
+        key: Key,
+        upstream: &Upstream,
+        request: &Request,
+        terms: Terms<'_>,
+    ) -> Result<Answer, SendError> {
+        if let Some(answer) = self.0.get(&key).await {
+            terms.tally.note_cache(true);
+            return Ok(answer);
+        }
+        terms.tally.note_cache(false);
+        let _waiting = terms.tally.wait(Wait::SharedAnswer);
+        let mut own = None;
+        let load = async {
+            let answer = own.insert(upstream.send(request, terms).await).as_ref();
+            let answer = answer.map_err(|&error| NotStored::Failed(Err(error)))?;
+            match for_sharing(answer, upstream, request).ok_or(NotStored::Private)? {
+                copy if copy.status.is_success() && copy.body.is_ok() => Ok(copy),
+                copy => Err(NotStored::Failed(Ok(copy))),
+            }
+        };
+        let shared = self.0.try_get_with(key, load).await;
+        match (own, shared) {
+            (Some(own), _) => own,
+            (None, Ok(answer)) => Ok(answer),
+            (None, Err(not_stored)) => match &*not_stored {
+                NotStored::Failed(outcome) => outcome.clone(),
+                NotStored::Private => upstream.send(request, terms).await,
+            },
+        }
+    }
+
+    /// For a 2xx that turned out to report a failure.
+    pub async fn forget(&self, key: Key) {
+        self.0.invalidate(&key).await;
+    }
+}
+
+fn for_sharing(answer: &Answer, upstream: &Upstream, request: &Request) -> Option<Answer> {
+    if let Some(header) = upstream.platform.contexts().map(|contexts| contexts.token_header())
+        && let Some(token) = answer.headers.get(header)
+    {
+        let body = answer.body.as_deref().unwrap_or_default();
+        let is_private = match request.header(header) {
+            Some(sent) => sent != token,
+            None => memchr::memmem::find(body, token.as_bytes()).is_some(),
+        };
+        if is_private {
+            return None;
+        }
+    }
+    // Copies, since the originals are slices that would keep the connection's whole buffer alive.
+    let content_type = answer.content_type().parse().ok().map(|value| (CONTENT_TYPE, value));
+    let body = answer.body.clone().map(|body| Bytes::copy_from_slice(&body));
+    Some(Answer { status: answer.status, headers: HeaderMap::from_iter(content_type), body })
+}
+
+struct ByKey;
+
+impl Expiry<Key, Answer> for ByKey {
+    fn expire_after_create(&self, key: &Key, _: &Answer, _: std::time::Instant) -> Option<Duration> {
+        Some(key.lifetime)
+    }
+}

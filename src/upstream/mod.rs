@@ -1,0 +1,268 @@
+//! The way to a shop: one HTTP client behind a queue and a circuit breaker.
+//!
+//! A write is sent at most once. Every error says whether the request can have reached the shop.
+
+mod breaker;
+pub mod cache;
+pub mod diagnosis;
+mod gate;
+mod settings;
+mod tally;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use bytes::Bytes;
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use tokio::time::{Instant, timeout_at};
+
+use crate::fingerprint::Fingerprint;
+use crate::json::Json;
+use crate::platform::{Meaning, Platform};
+pub use breaker::Breaker;
+pub use gate::Gate;
+pub use tally::{Tally, Totals, Wait};
+
+pub struct Upstream {
+    pub name: String,
+    pub platform: &'static dyn Platform,
+    /// Origin and base path, without a trailing slash.
+    pub base_url: String,
+    pub php: bool,
+    /// Sent with every request that has none of that name.
+    pub headers: HeaderMap,
+    /// The caller's headers that reach the shop.
+    pub forwarded: Vec<HeaderName>,
+    pub timeout: Duration,
+    pub write_timeout: Duration,
+    pub gate_size: gate::Size,
+    pub gate: Arc<Gate>,
+    pub breaker: Arc<Breaker>,
+    max_answer_bytes: usize,
+    client: reqwest::Client,
+    client_settings: settings::ClientSettings,
+}
+
+/// Everything that the shop's answer may depend on, besides the upstream's own headers.
+#[derive(Clone, Debug)]
+pub struct Request {
+    pub method: Method,
+    /// Path and query below the base URL, already encoded.
+    pub target: String,
+    /// Of two with the same name, the later one counts.
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+    pub body: Option<Bytes>,
+}
+
+impl Request {
+    pub fn new(method: Method, target: impl Into<String>) -> Self {
+        Self { method, target: target.into(), headers: Vec::new(), body: None }
+    }
+
+    pub fn header(&self, name: &HeaderName) -> Option<&HeaderValue> {
+        self.headers.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
+    }
+}
+
+/// On whose behalf a request goes out, and how long it may take.
+#[derive(Clone, Copy)]
+pub struct Terms<'a> {
+    /// Parties take turns in the queue.
+    pub party: Fingerprint,
+    pub is_write: bool,
+    /// A request still queued by then is never sent.
+    pub start_by: Instant,
+    pub finish_by: Instant,
+    /// Headers that only tell where a request came from.
+    pub provenance: &'a [(HeaderName, HeaderValue)],
+    pub tally: &'a Tally,
+}
+
+#[derive(Clone, Debug)]
+pub struct Answer {
+    pub status: StatusCode,
+    pub headers: HeaderMap,
+    /// The status may have arrived although the body did not; a write has then still happened.
+    pub body: Result<Bytes, SendError>,
+}
+
+impl Answer {
+    pub fn content_type(&self) -> &str {
+        self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    /// The body, if it is JSON in UTF-8.
+    pub fn json(&self) -> Option<Json<'_>> {
+        let text = simdutf8::basic::from_utf8(self.body.as_ref().ok()?).ok()?;
+        Json::parse(text.trim_start_matches('\u{feff}')).ok()
+    }
+
+    /// What the platform makes of the first error's code.
+    pub fn meaning(&self, platform: &dyn Platform) -> Option<Meaning> {
+        let code = self.json()?.get("errors")?.items().next()?.get("code")?;
+        platform.meaning(self.status, &code.to_plain())
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum SendError {
+    /// The queue is full. Never sent.
+    Overloaded,
+    /// Time ran out while it waited for its turn. Never sent.
+    NoTurn,
+    /// The breaker is open for this much longer. Never sent.
+    Down(Duration),
+    /// No connection could be made. Never sent.
+    Unreachable(Obstacle),
+    /// The connection ended early, or what came back was not HTTP.
+    Broken,
+    TimedOut,
+    /// The answer has more than this many bytes.
+    TooLarge(usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Obstacle {
+    Connection,
+    Name,
+    Certificate,
+    Handshake,
+}
+
+impl SendError {
+    pub fn may_have_arrived(self) -> bool {
+        matches!(self, Self::Broken | Self::TimedOut | Self::TooLarge(_))
+    }
+}
+
+impl Upstream {
+    pub async fn send(&self, request: &Request, terms: Terms<'_>) -> Result<Answer, SendError> {
+        self.breaker.admit().map_err(SendError::Down)?;
+        let _place = match self.gate.enter(terms.party, self.gate_size).ok_or(SendError::Overloaded)? {
+            gate::Entry::Now(place) => place,
+            gate::Entry::Later(turn) => {
+                let _queued = terms.tally.wait(Wait::Queue);
+                let place = timeout_at(terms.start_by, turn).await.map_err(|_| SendError::NoTurn)?;
+                place.ok_or(SendError::Overloaded)?
+            }
+        };
+        let started = Instant::now();
+        if started >= terms.start_by {
+            return Err(SendError::NoTurn);
+        }
+
+        let _waiting = terms.tally.start_request(terms.is_write, started);
+        // The shop may close a kept connection just as it is used again. Only a read can safely be repeated.
+        let mut may_repeat = !terms.is_write;
+        let outcome = loop {
+            match self.exchange(request, &terms).await {
+                Err(SendError::Broken) if may_repeat => may_repeat = false,
+                outcome => break outcome,
+            }
+        };
+        terms.tally.finish_request(request, outcome.as_ref().ok());
+        match &outcome {
+            Ok(answer) if !self.is_outage(answer) => self.breaker.record_answer(&self.name),
+            // Its time was spent in our own queue, which says nothing about the shop.
+            Err(SendError::TimedOut) if started.elapsed() < self.timeout / 2 => {}
+            _ => self.breaker.record_outage(&self.name),
+        }
+        outcome
+    }
+
+    /// A request of the gateway's own, for no caller.
+    pub async fn fetch(&self, target: &str) -> Result<Answer, SendError> {
+        let (deadline, tally) = (Instant::now() + self.timeout, Tally::default());
+        let terms = Terms {
+            party: Fingerprint(0),
+            is_write: false,
+            start_by: deadline,
+            finish_by: deadline,
+            provenance: &[],
+            tally: &tally,
+        };
+        self.send(&Request::new(Method::GET, target), terms).await
+    }
+
+    /// The headers that `request` goes out with.
+    pub fn headers_for(&self, request: &Request, provenance: &[(HeaderName, HeaderValue)]) -> HeaderMap {
+        // Room for Host, Content-Length and Accept-Encoding, which the client adds.
+        let mut headers = HeaderMap::with_capacity(self.headers.len() + request.headers.len() + provenance.len() + 3);
+        let own = request.headers.iter().chain(provenance).map(|(name, value)| (name, value));
+        for (name, value) in self.headers.iter().chain(own) {
+            headers.insert(name, value.clone());
+        }
+        if request.body.is_none() && matches!(request.method, Method::POST | Method::PUT | Method::PATCH) {
+            headers.insert(CONTENT_LENGTH, HeaderValue::from_static("0"));
+        }
+        headers
+    }
+
+    async fn exchange(&self, request: &Request, terms: &Terms<'_>) -> Result<Answer, SendError> {
+        let url = [self.base_url.as_str(), &request.target].concat();
+        let url = url.parse().map_err(|_| SendError::Unreachable(Obstacle::Name))?;
+        let mut outgoing = reqwest::Request::new(request.method.clone(), url);
+        *outgoing.headers_mut() = self.headers_for(request, terms.provenance);
+        *outgoing.body_mut() = request.body.clone().map(Into::into);
+
+        let mut head = None;
+        let receive = async {
+            let mut response = self.client.execute(outgoing).await.map_err(|error| classify(&error))?;
+            head = Some((response.status(), std::mem::take(response.headers_mut())));
+            read_body(&mut response, self.max_answer_bytes).await
+        };
+        let body = timeout_at(terms.finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
+        match head {
+            Some((status, headers)) => Ok(Answer { status, headers, body }),
+            None => Err(body.err().unwrap_or(SendError::Broken)),
+        }
+    }
+
+    /// A 500 comes from a shop that is running, and callers can provoke one.
+    fn is_outage(&self, answer: &Answer) -> bool {
+        matches!(answer.status.as_u16(), 502..=504) && answer.meaning(self.platform) != Some(Meaning::ChannelClosed)
+    }
+}
+
+async fn read_body(response: &mut reqwest::Response, limit: usize) -> Result<Bytes, SendError> {
+    let announced = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
+    if announced > limit {
+        return Err(SendError::TooLarge(limit));
+    }
+    let (mut first, mut joined) = (Bytes::new(), Vec::new());
+    while let Some(chunk) = response.chunk().await.map_err(|_| SendError::Broken)? {
+        if first.len() + joined.len() + chunk.len() > limit {
+            return Err(SendError::TooLarge(limit));
+        }
+        if first.is_empty() && joined.is_empty() {
+            // Most answers come in one piece, and are not copied.
+            first = chunk;
+        } else {
+            joined.reserve(announced.saturating_sub(joined.len()));
+            joined.extend_from_slice(&std::mem::take(&mut first));
+            joined.extend_from_slice(&chunk);
+        }
+    }
+    Ok(if joined.is_empty() { first } else { joined.into() })
+}
+
+fn classify(error: &reqwest::Error) -> SendError {
+    if !error.is_connect() {
+        return SendError::Broken;
+    }
+    let mut obstacle = Obstacle::Connection;
+    let mut cause: Option<&(dyn std::error::Error + 'static)> = Some(error);
+    while let Some(current) = cause {
+        obstacle = match current.downcast_ref() {
+            Some(rustls::Error::InvalidCertificate(_)) => Obstacle::Certificate,
+            Some(_) => Obstacle::Handshake,
+            None if current.to_string() == "dns error" => Obstacle::Name,
+            None => obstacle,
+        };
+        // `source` of an I/O error skips the error that it wraps.
+        let wrapped = current.downcast_ref::<std::io::Error>().and_then(|io| io.get_ref());
+        cause = wrapped.map(|inner| inner as _).or_else(|| current.source());
+    }
+    SendError::Unreachable(obstacle)
+}

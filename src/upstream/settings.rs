@@ -1,0 +1,175 @@
+//! Builds an [`Upstream`] from its configuration. Connections, queue and breaker carry over from before a reload.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use http::header::{ACCEPT, USER_AGENT};
+use http::{HeaderMap, HeaderName, HeaderValue};
+use url::Position;
+
+use super::{Upstream, gate};
+use crate::config::{ConfigFile, Header, UpstreamConfig};
+use crate::platform::{self, Platform};
+use crate::problem::Problems;
+
+/// The client or the gateway sets these for each request.
+const RESERVED_HEADERS: [&str; 13] = [
+    "accept-encoding",
+    "connection",
+    "content-length",
+    "content-type",
+    "expect",
+    "keep-alive",
+    "te",
+    "trailer",
+    "transfer-encoding",
+    "upgrade",
+    "traceparent",
+    "x-forwarded-for",
+    "x-request-id",
+];
+
+/// Below the five seconds after which Apache closes an idle connection, so that a write does not meet a closing one.
+const IDLE_CONNECTION: Duration = Duration::from_secs(4);
+
+#[derive(Clone, PartialEq)]
+pub struct ClientSettings {
+    https: bool,
+    extra_roots: Vec<u8>,
+    connect_timeout: Duration,
+}
+
+impl Upstream {
+    pub fn new(
+        name: &str,
+        config: &UpstreamConfig,
+        file: &ConfigFile,
+        previous: Option<&Upstream>,
+        problems: &mut Problems,
+    ) -> Option<Self> {
+        let platform = platform::by_name(config.platform);
+        let url = &config.url.0;
+        let base_url =
+            format!("{}{}", &url[..Position::BeforePath], platform.base_path(url.path().trim_end_matches('/')));
+        let previous = previous.filter(|previous| previous.base_url == base_url);
+
+        let client = ClientSettings::read(config, file).and_then(|settings| {
+            let kept = previous.filter(|previous| previous.client_settings == settings);
+            Ok((kept.map_or_else(|| settings.build(), |kept| Ok(kept.client.clone()))?, settings))
+        });
+        let (client, client_settings) = client
+            .map_err(|cause| {
+                let remedy =
+                    "Name a readable PEM file of certificates in `caFile`, or install the system's CA certificates.";
+                problems.error(file.locate(&["upstreams", name, "caFile"]), cause, remedy);
+            })
+            .ok()?;
+        check_header_names(name, config, platform, file, problems);
+
+        let standard = platform.forwarded_headers().iter().map(|name| HeaderName::from_static(name));
+        let mut forwarded: Vec<_> =
+            standard.chain(config.forward_headers.iter().map(|header| header.0.clone())).collect();
+        forwarded.sort_by(|a, b| a.as_str().cmp(b.as_str()));
+        forwarded.dedup();
+        Some(Self {
+            name: name.to_owned(),
+            platform,
+            base_url,
+            php: config.php || platform.is_php_shop(),
+            headers: constant_headers(config, platform),
+            forwarded,
+            timeout: config.timeout.0,
+            write_timeout: config.write_timeout(),
+            gate_size: gate::Size { places: config.max_concurrency.get(), queue: config.max_queue },
+            gate: previous.map_or_else(Arc::default, |previous| previous.gate.clone()),
+            breaker: previous.map_or_else(Arc::default, |previous| previous.breaker.clone()),
+            max_answer_bytes: config.max_answer_bytes.0,
+            client,
+            client_settings,
+        })
+    }
+
+    /// Whether `url` names a path. If not, a document's base path goes before its routes.
+    pub fn has_base_path(&self) -> bool {
+        self.base_url.matches('/').count() > 2
+    }
+
+    /// Whether the gateway decides this header, so that no argument may.
+    pub fn sets_header(&self, name: &HeaderName) -> bool {
+        RESERVED_HEADERS.contains(&name.as_str())
+            || matches!(name.as_str(), "host" | "authorization" | "cookie" | "x-http-method-override")
+            || self.headers.contains_key(name)
+            || self.forwarded.contains(name)
+    }
+}
+
+impl ClientSettings {
+    fn read(config: &UpstreamConfig, file: &ConfigFile) -> Result<Self, String> {
+        let path = config.ca_file.as_ref().map(|path| file.resolve(path));
+        let pem =
+            path.map(|path| std::fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display())));
+        let pem = pem.transpose()?;
+        if pem.as_ref().is_some_and(|pem| reqwest::Certificate::from_pem_bundle(pem).unwrap_or_default().is_empty()) {
+            return Err("`caFile` holds no certificate in PEM form".into());
+        }
+        Ok(Self {
+            https: config.url.0.scheme() == "https",
+            extra_roots: pem.unwrap_or_default(),
+            // Well within `timeout`, so that the caller of a write learns that it was never sent.
+            connect_timeout: (config.timeout.0 / 2).min(Duration::from_secs(5)),
+        })
+    }
+
+    fn build(&self) -> Result<reqwest::Client, String> {
+        let roots = reqwest::Certificate::from_pem_bundle(&self.extra_roots).unwrap_or_default();
+        let builder = reqwest::Client::builder()
+            .redirect(reqwest::redirect::Policy::none())
+            .retry(reqwest::retry::never())
+            .no_proxy()
+            .connect_timeout(self.connect_timeout)
+            .pool_idle_timeout(IDLE_CONNECTION);
+        // Plain HTTP is spared the loading of the system's roots.
+        let builder = if self.https { builder.tls_certs_merge(roots) } else { builder.tls_certs_only([]) };
+        builder
+            .build()
+            .map_err(|error| format!("cannot set up TLS: {}", std::error::Error::source(&error).unwrap_or(&error)))
+    }
+}
+
+fn check_header_names(
+    name: &str,
+    config: &UpstreamConfig,
+    platform: &dyn Platform,
+    file: &ConfigFile,
+    problems: &mut Problems,
+) {
+    let at = |key| file.locate(&["upstreams", name, key]);
+    for (key, Header(header)) in config
+        .headers
+        .keys()
+        .map(|it| ("headers", it))
+        .chain(config.forward_headers.iter().map(|it| ("forwardHeaders", it)))
+    {
+        if RESERVED_HEADERS.contains(&header.as_str()) || (key == "forwardHeaders" && header == "host") {
+            problems.error(at(key), format!("the gateway sets `{header}` itself"), format!("Remove it from `{key}`."));
+        } else if key == "headers" && platform.guest_header() == Some(header.as_str()) {
+            let cause = format!("a fixed `{header}` would give all callers one cart");
+            problems.error(at(key), cause, "Remove it; each caller sends its own.");
+        }
+    }
+}
+
+fn constant_headers(config: &UpstreamConfig, platform: &dyn Platform) -> HeaderMap {
+    let mut headers = HeaderMap::new();
+    headers.insert(ACCEPT, HeaderValue::from_static(platform.media_type()));
+    headers.insert(USER_AGENT, HeaderValue::from_static(concat!("shopmcp/", env!("CARGO_PKG_VERSION"))));
+    let key = platform.contexts().map(|contexts| (contexts.key_header(), &config.access_key));
+    for (name, value) in config.headers.iter().map(|(name, value)| (&name.0, value)).chain(key) {
+        // A `Secret` has no control characters, so it is always a valid value.
+        let value = value.as_ref().and_then(|value| HeaderValue::from_bytes(value.reveal().as_bytes()).ok());
+        if let Some(value) = value.filter(|value| !value.is_empty()) {
+            headers.insert(name, value);
+        }
+    }
+    headers
+}
