@@ -6,6 +6,10 @@
 listen: ${SHOPMCP_LISTEN:-127.0.0.1:8080}
 # What clients see, such as https://shop.example.com. Required off loopback.
 publicUrl: ${SHOPMCP_PUBLIC_URL:-}
+# Metrics and the dashboard.
+admin: ${SHOPMCP_ADMIN:-127.0.0.1:9090}
+# Protects cart ids and sign-ins. The default is refused once there is a publicUrl.
+secret: ${SHOPMCP_SECRET:-only-for-the-demo-never-for-a-real-shop}
 
 upstreams:
   glue:

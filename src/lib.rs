@@ -17,6 +17,7 @@ pub mod operation;
 pub mod platform;
 pub mod problem;
 pub mod server;
+pub mod shopper;
 pub mod source;
 pub mod store;
 pub mod telemetry;

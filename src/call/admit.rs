@@ -14,13 +14,9 @@ use crate::upstream::Request;
 impl Call {
     /// Counts this request against its address and, if it has one, its shopper.
     pub async fn limit(&self) -> Result<(), Failure> {
-        self.limit_as(self.caller.identity).await
-    }
-
-    pub async fn limit_as(&self, shopper: Option<Fingerprint>) -> Result<(), Failure> {
         let endpoint = &self.endpoint;
         let address = (Fingerprint(endpoint.id.0 ^ self.caller.network()), endpoint.address_rates.as_slice());
-        let shopper = shopper.map(|shopper| (shopper, endpoint.caller_rates.as_slice()));
+        let shopper = self.caller.identity.map(|shopper| (shopper, endpoint.caller_rates.as_slice()));
         let counters = match shopper.filter(|(_, rates)| !rates.is_empty()) {
             None if address.1.is_empty() => return Ok(()),
             None => &[address][..],
@@ -28,6 +24,11 @@ impl Call {
             Some(shopper) => &[shopper, address],
         };
         self.gateway.store.charge(counters).await.map_err(Failure::RateLimited)
+    }
+
+    /// Counts this request against a shopper whom only its arguments name.
+    pub async fn limit_shopper(&self, shopper: Fingerprint) -> Result<(), Failure> {
+        self.gateway.store.charge(&[(shopper, &self.endpoint.caller_rates)]).await.map_err(Failure::RateLimited)
     }
 
     /// Whether the key is the caller's own, and no session shows that it has been accepted.

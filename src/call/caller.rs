@@ -10,6 +10,7 @@ use http::{HeaderName, HeaderValue};
 use super::session::{SESSION_HEADER, Session};
 use super::{Failure, Visit};
 use crate::auth::jwt::Bearer;
+use crate::auth::sign_in::Customer;
 use crate::fingerprint::Fingerprint;
 use crate::upstream::Upstream;
 
@@ -18,6 +19,7 @@ pub struct Caller {
     /// Those of its headers that reach the shop. None is empty.
     pub headers: Vec<(HeaderName, HeaderValue)>,
     pub bearer: Option<Arc<Bearer>>,
+    pub customer: Option<Customer>,
     pub session: Option<Session>,
     /// Names one shopper on this endpoint. Absent for a caller who brought nothing to be known by.
     pub identity: Option<Fingerprint>,
@@ -28,7 +30,8 @@ impl Caller {
         let (endpoint, upstream) = (visit.endpoint, &visit.endpoint.upstream);
         let given = |name: &HeaderName| visit.headers.get_all(name).iter().find(|value| !value.is_empty());
         let headers = upstream.forwarded.iter().filter_map(|name| Some((name.clone(), given(name)?.clone()))).collect();
-        let mut caller = Self { address: visit.address, headers, bearer: None, session: None, identity: None };
+        let mut caller =
+            Self { address: visit.address, headers, bearer: None, customer: None, session: None, identity: None };
 
         if let Some(contexts) = upstream.platform.contexts()
             && caller.access_key(upstream).is_empty()

@@ -16,6 +16,7 @@ mod serialize;
 mod session;
 mod shape;
 mod shop_error;
+mod shopper;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -109,12 +110,13 @@ impl Call {
         }))
     }
 
-    pub async fn run(self: &Arc<Self>, tool: &Tool, arguments: Json<'_>) -> Result<ToolResult, Failure> {
+    pub async fn run(self: &Arc<Self>, tool: &Tool, given: Json<'_>) -> Result<ToolResult, Failure> {
         self.authorise(tool)?;
-        let arguments = arguments::validate(&tool.inputs, arguments)?;
+        let arguments = arguments::validate(&tool.inputs, given)?;
         match &tool.action {
             Action::Forward(route) => self.forward(tool, route, &arguments).await,
             Action::Context(route) => Box::pin(self.report_context(tool, route, &arguments)).await,
+            Action::Shopper(tool) => Box::pin(self.shop(*tool, given)).await,
             Action::Discovery(action) => Box::pin(self.discover(*action, &arguments)).await,
         }
     }

@@ -13,6 +13,8 @@ use super::resource::Resource;
 use super::tool::{Action, Compiler, Tool};
 use super::validator::Validators;
 use crate::auth::jwt::TokenVerifier;
+use crate::auth::keyring::Keyring;
+use crate::auth::sign_in::SignIn;
 use crate::config::{self, ConfigFile, EndpointConfig, OpenApiConfig, RateLimits, ToolConfig};
 use crate::fingerprint::Fingerprint;
 use crate::operation::Operation;
@@ -49,7 +51,12 @@ impl Builder<'_> {
         let is_ready = described.is_some();
         operations.extend(described.into_iter().flatten());
 
-        let mut compiler = Compiler { upstream, max_result_bytes: config.max_result_bytes, validators };
+        let mut compiler = Compiler {
+            upstream,
+            sign_in: config.sign_in.0.as_ref(),
+            max_result_bytes: config.max_result_bytes,
+            validators,
+        };
         let mut compiled = Compiled::default();
         self.add_built_in_tools(&mut compiled, &mut compiler);
         let built_in = compiled.tools.len();
@@ -70,6 +77,8 @@ impl Builder<'_> {
             title: config.title.clone(),
             instructions: config.instructions.clone(),
             upstream: upstream.clone(),
+            sign_in: self.compile_sign_in(),
+            shopper: None,
             authorization_servers: config.authorization_servers.clone(),
             advertise: config.advertise.or(root.advertise).unwrap_or(true),
             caller_rates: rates.map(RateLimits::caller).unwrap_or_default(),
@@ -87,6 +96,11 @@ impl Builder<'_> {
             unexposed,
             verifier: self.verifier,
         }
+    }
+
+    fn compile_sign_in(&mut self) -> Option<SignIn> {
+        let (config, keyring) = self.config.sign_in.0.as_ref().zip(Keyring::of(&self.file.config))?;
+        SignIn::compile(config, keyring, self.upstream, self.locate(&["signIn"]), self.problems)
     }
 
     fn locate(&self, keys: &[&str]) -> Location {
@@ -273,7 +287,7 @@ impl Builder<'_> {
     fn warn_of_closed_tools(&mut self, tools: &[Tool]) {
         let needs_role = |tool: &&Tool| tool.access.as_ref().is_some_and(|rule| rule.expression.needs_role());
         let closed: Vec<_> = tools.iter().filter(needs_role).map(|tool| tool.name.as_str()).collect();
-        if self.verifier.is_none() && !closed.is_empty() {
+        if self.verifier.is_none() && self.config.sign_in.0.is_none() && !closed.is_empty() {
             let cause = format!(
                 "these tools need a role and stay closed, since no token can be verified: {}",
                 closed.join(", ")

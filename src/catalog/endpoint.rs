@@ -9,8 +9,10 @@ use super::prompt::Prompt;
 use super::resource::Resource;
 use super::tool::Tool;
 use crate::auth::jwt::TokenVerifier;
+use crate::auth::sign_in::SignIn;
 use crate::fingerprint::Fingerprint;
 use crate::operation::Operation;
+use crate::shopper::Shopper;
 use crate::store::Rate;
 use crate::upstream::Upstream;
 
@@ -24,6 +26,8 @@ pub struct Endpoint {
     pub instructions: Option<String>,
     pub upstream: Arc<Upstream>,
     pub verifier: Option<Arc<TokenVerifier>>,
+    pub sign_in: Option<SignIn>,
+    pub shopper: Option<Shopper>,
     pub authorization_servers: Vec<String>,
     pub advertise: bool,
     pub caller_rates: Vec<Rate>,

@@ -21,7 +21,7 @@ use crate::config::{Config, ConfigFile};
 use crate::upstream::Upstream;
 pub use endpoint::Endpoint;
 pub use load::{Loaded, Loader, Sources};
-pub use tool::{Action, DiscoveryAction, Tool};
+pub use tool::{Action, Compiler, DiscoveryAction, Tool};
 
 pub struct Catalog {
     pub file: ConfigFile,

@@ -6,9 +6,10 @@ use super::inputs::{Fault, Inputs};
 use super::names;
 use super::route::Route;
 use super::validator::Validators;
-use crate::config::{Size, ToolConfig};
+use crate::config::{SignInConfig, Size, ToolConfig};
 use crate::operation::Operation;
 use crate::operation::security::{AccessRule, Credentials};
+use crate::shopper::ShopperTool;
 use crate::telemetry::ToolMeters;
 use crate::upstream::Upstream;
 
@@ -29,6 +30,7 @@ pub enum Action {
     /// Reports the caller's context in the shop.
     Context(Box<Route>),
     Discovery(DiscoveryAction),
+    Shopper(ShopperTool),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,6 +45,7 @@ pub enum DiscoveryAction {
 /// Compiles the tools of one endpoint.
 pub struct Compiler<'a> {
     pub upstream: &'a Upstream,
+    pub sign_in: Option<&'a SignInConfig>,
     pub max_result_bytes: Option<Size>,
     pub validators: &'a mut Validators,
 }
@@ -109,7 +112,7 @@ impl Tool {
     pub fn route(&self) -> Option<&Route> {
         match &self.action {
             Action::Forward(route) | Action::Context(route) => Some(route),
-            Action::Discovery(_) => None,
+            Action::Discovery(_) | Action::Shopper(_) => None,
         }
     }
 

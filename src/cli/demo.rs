@@ -25,13 +25,15 @@ fn welcome(demo: &Demo, server: &Server) -> String {
         .values()
         .map(|endpoint| format!("  {:42}{}\n", endpoint.url(), endpoint.title.as_deref().unwrap_or_default()))
         .collect();
+    let dashboard =
+        server.admin_address.map(|admin| format!("  {:42}Dashboard\n", format!("http://{admin}/"))).unwrap_or_default();
     let url = catalog.endpoints.values().next().map(|endpoint| endpoint.url()).unwrap_or_default();
     let (shop, customer, config) = (demo.shop.url(), &CUSTOMERS[0], demo.loader().path);
     format!(
         r#"
 shopmcp is running in front of a sample shop at {shop}
 
-{rows}
+{rows}{dashboard}
 Call a tool:
 
   curl -s {url} -H 'Content-Type: application/json' -d '{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"catalog-search","arguments":{{"q":"tent"}}}}}}'

@@ -7,7 +7,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::values::RateText;
-use super::{RequestLine, Size, Span, Switch, ToolConfig};
+use super::{RequestLine, ShopperConfig, SignInConfig, Size, Span, Switch, ToolConfig};
 use crate::store::Rate;
 
 /// An MCP endpoint and where its tools come from.
@@ -32,6 +32,12 @@ pub struct EndpointConfig {
     /// Tools by name, over an operation or a request of their own.
     #[serde(default)]
     pub tools: IndexMap<String, ToolConfig>,
+    /// Ready-made catalog, cart, checkout and order tools.
+    #[serde(default)]
+    pub shopper: Switch<ShopperConfig>,
+    /// OAuth sign-in with the shop's own accounts.
+    #[serde(default)]
+    pub sign_in: Switch<SignInConfig>,
     /// Prompts by name.
     #[serde(default)]
     pub prompts: IndexMap<String, PromptConfig>,

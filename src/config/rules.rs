@@ -7,6 +7,8 @@ use crate::problem::{Problems, did_you_mean};
 const MAX_JSON_DEPTH: usize = 128;
 const MIN_SECRET_CHARS: usize = 32;
 const MIN_ADMIN_TOKEN_CHARS: usize = 16;
+/// The default in the repository's `gateway.yaml`.
+const EXAMPLE_SECRET: &str = "only-for-the-demo-never-for-a-real-shop";
 
 pub fn check(file: &ConfigFile, problems: &mut Problems) {
     let config = &file.config;
@@ -30,6 +32,9 @@ pub fn check(file: &ConfigFile, problems: &mut Problems) {
         if secrets.iter().any(|secret| secret.reveal().chars().count() < MIN_SECRET_CHARS) {
             error(&[key], "a secret is shorter than 32 characters", random_text);
         }
+    }
+    if config.secret.as_ref().is_some_and(|secret| secret.reveal() == EXAMPLE_SECRET) && config.public_url.is_some() {
+        error(&["secret"], "`secret` is that of the example, which everybody knows", random_text);
     }
     if config.limits.json_depth.get() > MAX_JSON_DEPTH {
         error(&["limits", "jsonDepth"], "`jsonDepth` is above 128", "Lower it.");
@@ -70,6 +75,12 @@ fn check_endpoint(file: &ConfigFile, path: &str, endpoint: &EndpointConfig, prob
         problems.error(here, format!("the gateway itself answers at `{path}`"), "Choose another path, such as `/mcp`.");
     } else if file.config.endpoints.contains_key(&format!("{path}/")) {
         problems.error(here, format!("`{path}` and `{path}/` are the same endpoint"), "Rename or remove one.");
+    }
+    for (key, is_on) in [("shopper", endpoint.shopper.0.is_some()), ("signIn", endpoint.sign_in.0.is_some())] {
+        if is_on && file.config.secret.is_none() {
+            let remedy = "Add `secret: ${SHOPMCP_SECRET}`, and set that to the output of `openssl rand -hex 32`.";
+            problems.error(file.locate(&["endpoints", path, key]), format!("`{key}` needs `secret`"), remedy);
+        }
     }
     if !file.mentions(&["upstreams", &endpoint.upstream]) {
         let remedy = did_you_mean(&endpoint.upstream, file.config.upstreams.keys().map(String::as_str));

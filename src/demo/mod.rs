@@ -18,11 +18,14 @@ const CONFIG: &str = include_str!("../../gateway.yaml");
 static SCHEMAS: Dir<'_> = include_dir!("$CARGO_MANIFEST_DIR/schemas");
 /// Where `gateway.yaml` looks for the shop, so that `shopmcp call` in a checkout finds the demo's.
 const USUAL_SHOP_PORT: u16 = 8081;
+const USUAL_ADMIN_PORT: u16 = 9090;
 
 pub struct Demo {
     pub shop: SampleShop,
     folder: TempDir,
     listen: SocketAddr,
+    admin_port: u16,
+    secret: String,
 }
 
 impl Demo {
@@ -36,12 +39,15 @@ impl Demo {
         SCHEMAS.extract(path("schemas"))?;
         std::fs::write(path("gateway.yaml"), CONFIG)?;
         std::fs::write(path("glue.pem"), shop.jwt_public_key_pem())?;
-        Ok(Self { shop, folder, listen })
+        let secret = format!("{:032x}", rand::random::<u128>());
+        Ok(Self { shop, folder, listen, admin_port: side_port(listen, USUAL_ADMIN_PORT), secret })
     }
 
     pub fn loader(&self) -> Loader {
         let mut variables = Variables::default()
             .with("SHOPMCP_LISTEN", self.listen.to_string())
+            .with("SHOPMCP_ADMIN", format!("127.0.0.1:{}", self.admin_port))
+            .with("SHOPMCP_SECRET", &self.secret)
             .with("GLUE_URL", self.shop.url())
             .with("SHOPWARE_URL", self.shop.url())
             .with("GLUE_JWT_PUBLIC_KEY", "glue.pem");

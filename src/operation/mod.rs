@@ -39,6 +39,8 @@ pub struct Operation {
     pub needs_etag: bool,
     /// Takes a password or logs someone in, so that no pattern may expose it.
     pub handles_login: bool,
+    /// Listed for everyone, but starts sign-in when called without one.
+    pub needs_sign_in: bool,
     /// Becomes a tool without being named under `tools:`.
     pub exposed: bool,
     pub origin: Location,
@@ -64,6 +66,7 @@ impl Operation {
             output_schema: None,
             needs_etag: false,
             handles_login: false,
+            needs_sign_in: false,
             exposed: false,
             origin,
         }

@@ -1,7 +1,9 @@
 //! What is particular to each kind of shop. The rest of the gateway knows a shop only through [`Platform`].
 
+pub mod login;
 pub mod shopware;
 pub mod spryker;
+pub mod storefront;
 
 use http::{HeaderName, StatusCode};
 use serde_json::Value;
@@ -9,6 +11,8 @@ use serde_json::Value;
 use crate::config::PlatformName;
 use crate::json::Json;
 use crate::operation::Operation;
+use login::Login;
+use storefront::Storefront;
 
 pub fn by_name(name: PlatformName) -> &'static dyn Platform {
     match name {
@@ -74,6 +78,14 @@ pub trait Platform: Sync {
 
     /// What an error means beyond its status. `code` is the shop's own.
     fn meaning(&self, _status: StatusCode, _code: &str) -> Option<Meaning> {
+        None
+    }
+
+    fn storefront(&self) -> Option<&'static dyn Storefront> {
+        None
+    }
+
+    fn login(&self) -> Option<&'static dyn Login> {
         None
     }
 

@@ -23,12 +23,22 @@ const LINGER: Duration = Duration::from_secs(2);
 const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 2\r\n\
     content-type: text/plain\r\ncontent-length: 31\r\n\r\nToo many connections are open.\n";
 
+/// Beyond the cap, so that a gateway which is full can still be watched.
+const OPERATOR_CONNECTIONS: usize = 64;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Audience {
+    Clients,
+    Operators,
+}
+
 pub type Request = http::Request<Incoming>;
 
 /// Serves `listener` with `handle`, which also gets the peer's address, until the gateway stops.
 pub async fn accept<F>(
     listener: TcpListener,
     gateway: Arc<Gateway>,
+    audience: Audience,
     handle: impl Fn(Arc<Gateway>, Request, IpAddr) -> F + Copy + Send + Sync + 'static,
 ) where
     F: Future<Output = Response> + Send + 'static,
@@ -43,7 +53,10 @@ pub async fn accept<F>(
                 continue;
             }
         };
-        let slot = gateway.connections.take(gateway.catalog().config().limits.connections.get());
+        let slot = {
+            let reserve = if audience == Audience::Operators { OPERATOR_CONNECTIONS } else { 0 };
+            gateway.connections.take(gateway.catalog().config().limits.connections.get() + reserve)
+        };
         let (tasks, gateway) = (&gateway.tasks, gateway.clone());
         tasks.spawn(async move {
             let has_ended_in_order = match &slot {

@@ -1,8 +1,12 @@
 //! The listening gateway: start, reload and drain.
 
+mod admin;
 mod advertise;
+mod checkout;
 mod connection;
+mod oauth;
 mod origin;
+pub mod page;
 mod reload;
 mod routes;
 mod socket;
@@ -18,6 +22,7 @@ use tokio::sync::Notify;
 use crate::catalog::{Catalog, Loader, Sources};
 use crate::gateway::Gateway;
 use crate::store::BadUrl;
+use connection::Audience;
 use reload::Reloader;
 
 const BACKLOG: u32 = 4096;
@@ -27,6 +32,7 @@ const FIRST_FETCH: Duration = Duration::from_secs(3);
 pub struct Server {
     pub gateway: Arc<Gateway>,
     pub address: SocketAddr,
+    pub admin_address: Option<SocketAddr>,
     reload: Arc<Notify>,
 }
 
@@ -43,6 +49,7 @@ impl Server {
     pub async fn start(mut loader: Loader, mut catalog: Catalog, sources: Sources) -> Result<Self, StartError> {
         let wanted = catalog.config().listen.0;
         let (listener, address) = bind("listen", wanted)?;
+        let admin = catalog.config().admin.map(|admin| bind("admin", admin.0)).transpose()?;
         loader.bound = Some(address);
         if address != wanted {
             // Advertised URLs name the port that the system chose.
@@ -55,8 +62,12 @@ impl Server {
         let (has_tried, first_try) = tokio::sync::oneshot::channel();
         tokio::spawn(gateway.stopping.clone().run_until_cancelled_owned(reloader.run(reload.clone(), has_tried)));
         let _ = tokio::time::timeout(FIRST_FETCH, first_try).await;
-        gateway.tasks.spawn(connection::accept(listener, gateway.clone(), routes::handle));
-        Ok(Self { gateway, address, reload })
+        gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Audience::Clients, routes::handle));
+        let admin_address = admin.map(|(listener, address)| {
+            gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Audience::Operators, admin::handle));
+            address
+        });
+        Ok(Self { gateway, address, admin_address, reload })
     }
 
     /// Reads all files and documents again, in the background.

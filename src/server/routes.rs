@@ -11,7 +11,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body, Incoming};
 
 use super::connection::Request;
-use super::{advertise, origin};
+use super::{advertise, checkout, oauth, origin};
 use crate::call::{Failure, Visit};
 use crate::catalog::{Catalog, Endpoint};
 use crate::config::Limits;
@@ -23,7 +23,7 @@ pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Re
     let (head, body) = request.into_parts();
     let catalog = gateway.catalog();
     let Some(endpoint) = catalog.endpoint(head.uri.path()).filter(|_| !asks_for_card(&head)) else {
-        let answered = Box::pin(beside_endpoints(&gateway, &catalog, &head)).await;
+        let answered = Box::pin(beside_endpoints(&gateway, &catalog, &head, body, peer)).await;
         return answered.unwrap_or_else(|failure| reply::refused(&gateway, None, None, failure).into_response());
     };
     let refuse = |failure| reply::refused(&gateway, Some(endpoint), None, failure).into_response();
@@ -67,12 +67,28 @@ fn asks_for_card(head: &Parts) -> bool {
         && head.headers.get(ACCEPT).is_some_and(|it| it.as_bytes().starts_with(advertise::CARD_TYPE.as_bytes()))
 }
 
-async fn beside_endpoints(gateway: &Gateway, catalog: &Catalog, head: &Parts) -> Result<Response, Failure> {
+async fn beside_endpoints(
+    gateway: &Arc<Gateway>,
+    catalog: &Catalog,
+    head: &Parts,
+    body: Incoming,
+    peer: IpAddr,
+) -> Result<Response, Failure> {
     // Probes come by the machine's own address, so they are spared the Host check.
     if let Some(response) = health(gateway, head.uri.path()) {
         return Ok(response);
     }
     origin::check_host(catalog.config(), &head.headers)?;
+    let address = origin::client_address(catalog.config(), &head.headers, peer);
+    for endpoint in catalog.endpoints.values() {
+        let visit = Visit { gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
+        if checkout::serves(endpoint, head.uri.path()) {
+            return checkout::respond(visit, head, body).await;
+        }
+        if oauth::serves(endpoint, head.uri.path()) {
+            return oauth::respond(visit, head, body).await;
+        }
+    }
     advertise::respond(catalog, head)
 }
 

@@ -1,10 +1,14 @@
 //! Shopware.
 
 pub mod corrections;
+mod login;
+mod storefront;
 
 use http::{HeaderName, Method, StatusCode};
 use serde_json::{Value, json};
 
+use super::login::Login;
+use super::storefront::Storefront;
 use super::{Contexts, Meaning, Platform};
 use crate::json::Json;
 use crate::operation::Operation;
@@ -53,6 +57,14 @@ impl Platform for Shopware {
 
     fn correct_operation(&self, operation: &mut Operation) {
         corrections::correct_operation(operation);
+    }
+
+    fn storefront(&self) -> Option<&'static dyn Storefront> {
+        Some(&Shopware)
+    }
+
+    fn login(&self) -> Option<&'static dyn Login> {
+        Some(&Shopware)
     }
 
     fn meaning(&self, _: StatusCode, code: &str) -> Option<Meaning> {

@@ -2,9 +2,13 @@
 
 pub mod corrections;
 pub mod flatten;
+mod login;
+mod storefront;
 
 use http::StatusCode;
 
+use super::login::Login;
+use super::storefront::Storefront;
 use super::{Meaning, Platform};
 use crate::json::Json;
 use crate::operation::Operation;
@@ -59,6 +63,14 @@ impl Platform for Spryker {
         let errors = errors.filter(|_| data.is_none_or(Json::is_null))?;
         let statuses = errors.items().filter_map(|error| error.get("status")?.to_plain().parse::<StatusCode>().ok());
         statuses.filter(|status| status.as_u16() >= 400).max()
+    }
+
+    fn storefront(&self) -> Option<&'static dyn Storefront> {
+        Some(&Spryker)
+    }
+
+    fn login(&self) -> Option<&'static dyn Login> {
+        Some(&Spryker)
     }
 
     fn meaning(&self, status: StatusCode, code: &str) -> Option<Meaning> {

@@ -1,0 +1,3 @@
+//! What sign-in needs from a platform.
+
+pub trait Login: Sync {}

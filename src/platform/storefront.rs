@@ -1,0 +1,3 @@
+//! What the shopper tools need from a platform.
+
+pub trait Storefront: Sync {}

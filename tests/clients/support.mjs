@@ -1,0 +1,38 @@
+// The built gateway as a process, and a headless Chromium.
+
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { fileURLToPath } from "node:url";
+import { chromium } from "playwright-core";
+
+export const binary = process.env.SHOPMCP ?? fileURLToPath(new URL("../../target/debug/shopmcp", import.meta.url));
+
+/** Runs `shopmcp demo` on free ports. */
+export async function startDemo() {
+  const child = spawn(binary, ["demo", "--listen", "127.0.0.1:0"], {
+    env: { ...process.env, RUST_LOG: "warn" },
+    stdio: ["ignore", "pipe", "inherit"],
+  });
+  const exited = once(child, "exit");
+  const welcome = await new Promise((resolve, reject) => {
+    let text = "";
+    child.stdout.on("data", (chunk) => (text += chunk).includes("Ctrl-C") && resolve(text));
+    exited.then(() => reject(new Error("the demo did not start")));
+  });
+  return {
+    welcome,
+    url: welcome.match(/(http:\/\/[\d.:]+)\/mcp/)[1],
+    shopUrl: welcome.match(/sample shop at (\S+)/)[1],
+    adminUrl: welcome.match(/(http:\/\/[\d.:]+)\/\s+Dashboard/)[1],
+    async stop() {
+      child.kill();
+      await exited;
+    },
+  };
+}
+
+export function launchBrowser() {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+  const args = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"];
+  return chromium.launch({ executablePath, args });
+}
