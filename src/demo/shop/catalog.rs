@@ -44,10 +44,7 @@ impl Text {
 
 /// The lower-case words of a name or a search term.
 pub fn words(text: &str) -> Vec<String> {
-    text.split(|c: char| !c.is_alphanumeric() && c != '_')
-        .filter(|w| !w.is_empty())
-        .map(str::to_lowercase)
-        .collect()
+    text.split(|c: char| !c.is_alphanumeric() && c != '_').filter(|w| !w.is_empty()).map(str::to_lowercase).collect()
 }
 
 #[derive(Debug, Deserialize)]
@@ -126,8 +123,7 @@ pub struct Article<'a> {
 
 impl Catalog {
     pub fn load() -> io::Result<Self> {
-        let mut catalog: Self =
-            serde_saphyr::from_str(include_str!("catalog.yaml")).map_err(io::Error::other)?;
+        let mut catalog: Self = serde_saphyr::from_str(include_str!("catalog.yaml")).map_err(io::Error::other)?;
         for product in &mut catalog.products {
             for (variant, position) in product.variants.iter_mut().zip(1..) {
                 variant.sku = format!("{}_{position}", product.sku);
@@ -150,10 +146,7 @@ impl Catalog {
     }
 
     pub fn variant_mut(&mut self, sku: &str) -> Option<&mut Variant> {
-        self.products
-            .iter_mut()
-            .flat_map(|product| &mut product.variants)
-            .find(|variant| variant.sku == sku)
+        self.products.iter_mut().flat_map(|product| &mut product.variants).find(|variant| variant.sku == sku)
     }
 
     pub fn take_stock(&mut self, sku: &str, quantity: u32) {
@@ -172,8 +165,7 @@ impl Catalog {
 
     /// The ids from the root down to this category.
     pub fn trail(&self, id: u32) -> Vec<u32> {
-        let mut trail: Vec<_> =
-            std::iter::successors(Some(id), |&id| Some(self.category(id)?.parent)).collect();
+        let mut trail: Vec<_> = std::iter::successors(Some(id), |&id| Some(self.category(id)?.parent)).collect();
         trail.reverse();
         trail
     }
@@ -182,10 +174,7 @@ impl Catalog {
 impl Product {
     /// Its active variants.
     pub fn articles(&self) -> impl Iterator<Item = Article<'_>> {
-        self.variants
-            .iter()
-            .filter(|variant| !variant.inactive)
-            .map(|variant| Article { product: self, variant })
+        self.variants.iter().filter(|variant| !variant.inactive).map(|variant| Article { product: self, variant })
     }
 
     pub fn image_url(&self, shop_url: &str) -> String {

@@ -101,12 +101,7 @@ impl SampleShop {
     }
 
     /// A Glue access token. A negative lifetime gives an expired one.
-    pub fn glue_token(
-        &self,
-        scopes: &[&str],
-        customer_reference: Option<&str>,
-        lifetime_seconds: i64,
-    ) -> String {
+    pub fn glue_token(&self, scopes: &[&str], customer_reference: Option<&str>, lifetime_seconds: i64) -> String {
         glue::jwt::mint(scopes, customer_reference, lifetime_seconds)
     }
 
@@ -129,11 +124,7 @@ impl SampleShop {
     /// As [`Self::expire_context_token`], for the token that all logins of this customer share.
     pub fn expire_store_api_login(&self, customer: &Customer) -> bool {
         let account = store_api::account_id(customer);
-        self.shop
-            .store_api
-            .lock()
-            .sessions
-            .expire(|_, context| context.account.as_ref() == Some(&account))
+        self.shop.store_api.lock().sessions.expire(|_, context| context.account.as_ref() == Some(&account))
     }
 
     /// Changes the merchant's settings.

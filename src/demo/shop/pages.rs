@@ -11,19 +11,11 @@ pub fn payment_url(shop_url: &str, order: &str) -> String {
 }
 
 pub fn payment() -> Response {
-    respond(
-        200,
-        HTML,
-        page("Sample payment provider", "A real provider would take the payment here."),
-    )
+    respond(200, HTML, page("Sample payment provider", "A real provider would take the payment here."))
 }
 
 pub fn error(status: u16) -> Response {
-    respond(
-        status,
-        HTML,
-        page(&format!("Error {status}"), "The server could not answer this request."),
-    )
+    respond(status, HTML, page(&format!("Error {status}"), "The server could not answer this request."))
 }
 
 pub fn image(catalog: &Catalog, file: &str) -> Response {

@@ -16,8 +16,7 @@ pub struct Currency {
     pub factor: f64,
 }
 
-pub const EURO: &Currency =
-    &Currency { code: "EUR", name: "Euro", symbol: "€", decimals: 2, factor: 1.0 };
+pub const EURO: &Currency = &Currency { code: "EUR", name: "Euro", symbol: "€", decimals: 2, factor: 1.0 };
 pub const CURRENCIES: &[&Currency] = &[
     EURO,
     &Currency { code: "CHF", name: "Swiss Franc", symbol: "CHF", decimals: 2, factor: 0.95 },
@@ -74,10 +73,8 @@ pub struct ShippingMethod {
     pub price: i64,
 }
 
-pub const STANDARD_SHIPPING: &ShippingMethod =
-    &ShippingMethod { id: 1, name: "Standard", price: 490 };
-pub const EXPRESS_SHIPPING: &ShippingMethod =
-    &ShippingMethod { id: 2, name: "Express", price: 990 };
+pub const STANDARD_SHIPPING: &ShippingMethod = &ShippingMethod { id: 1, name: "Standard", price: 490 };
+pub const EXPRESS_SHIPPING: &ShippingMethod = &ShippingMethod { id: 2, name: "Express", price: 990 };
 pub const SHIPPING_METHODS: &[&ShippingMethod] = &[STANDARD_SHIPPING, EXPRESS_SHIPPING];
 
 #[derive(Debug, PartialEq, Eq)]
@@ -88,9 +85,7 @@ pub struct Country {
     pub postcode_pattern: &'static str,
 }
 
-pub const GERMANY: &Country =
-    &Country { iso2: "DE", iso3: "DEU", name: "Germany", postcode_pattern: r"\d{5}" };
-pub const AUSTRIA: &Country =
-    &Country { iso2: "AT", iso3: "AUT", name: "Austria", postcode_pattern: r"\d{4}" };
+pub const GERMANY: &Country = &Country { iso2: "DE", iso3: "DEU", name: "Germany", postcode_pattern: r"\d{5}" };
+pub const AUSTRIA: &Country = &Country { iso2: "AT", iso3: "AUT", name: "Austria", postcode_pattern: r"\d{4}" };
 /// Where the shop delivers.
 pub const COUNTRIES: &[&Country] = &[AUSTRIA, GERMANY];

@@ -33,10 +33,7 @@ pub async fn serve(listener: TcpListener, shop: Arc<Shop>) {
     }
 }
 
-async fn receive(
-    shop: Arc<Shop>,
-    request: http::Request<Incoming>,
-) -> io::Result<http::Response<Full<bytes::Bytes>>> {
+async fn receive(shop: Arc<Shop>, request: http::Request<Incoming>) -> io::Result<http::Response<Full<bytes::Bytes>>> {
     let (head, body) = request.into_parts();
     let Ok(body) = Limited::new(body, MAX_BODY_BYTES).collect().await else {
         return Ok(pages::error(413).map(Full::new));
@@ -50,9 +47,7 @@ async fn receive(
     };
     // In a task of its own, because PHP finishes a request even when the caller has hung up.
     let response = tokio::spawn(async move { work(&shop, &request).await }).await?;
-    response
-        .map(|response| response.map(Full::new))
-        .ok_or_else(|| io::ErrorKind::ConnectionAborted.into())
+    response.map(|response| response.map(Full::new)).ok_or_else(|| io::ErrorKind::ConnectionAborted.into())
 }
 
 async fn work(shop: &Shop, request: &Request) -> Option<Response> {

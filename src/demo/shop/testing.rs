@@ -27,16 +27,10 @@ pub async fn start() -> SampleShop {
 }
 
 /// `line` is a method and a path. A null body is not sent.
-pub async fn send(
-    shop: &SampleShop,
-    line: &str,
-    headers: &[(&str, &str)],
-    body: Value,
-) -> reqwest::Result<Answer> {
+pub async fn send(shop: &SampleShop, line: &str, headers: &[(&str, &str)], body: Value) -> reqwest::Result<Answer> {
     let (method, path) = line.split_once(' ').unwrap();
     let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
-    let mut request =
-        client.request(method.parse::<Method>().unwrap(), format!("{}{path}", shop.url()));
+    let mut request = client.request(method.parse::<Method>().unwrap(), format!("{}{path}", shop.url()));
     for (name, value) in headers {
         request = request.header(*name, *value);
     }
@@ -45,9 +39,5 @@ pub async fn send(
     }
     let response = request.send().await?;
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
-    Ok(Answer {
-        status,
-        headers,
-        body: serde_json::from_slice(&response.bytes().await?).unwrap_or_default(),
-    })
+    Ok(Answer { status, headers, body: serde_json::from_slice(&response.bytes().await?).unwrap_or_default() })
 }

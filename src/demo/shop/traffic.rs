@@ -41,9 +41,8 @@ impl Traffic {
         self.in_flight += 1;
         self.peak_in_flight = self.peak_in_flight.max(self.in_flight);
 
-        let matches = |(method, path, _): &(Method, String, _)| {
-            *method == request.method && request.path.ends_with(path)
-        };
+        let matches =
+            |(method, path, _): &(Method, String, _)| *method == request.method && request.path.ends_with(path);
         let planned = self.planned_failures.iter().position(matches)?;
         Some(self.planned_failures.remove(planned).2)
     }

@@ -83,9 +83,7 @@ pub fn entries(value: &Value) -> &[Value] {
 
 /// A number, also when it is written as a string.
 pub fn numeric(value: &Value) -> Option<f64> {
-    value
-        .as_f64()
-        .or_else(|| value.as_str()?.parse().ok().filter(|number: &f64| number.is_finite()))
+    value.as_f64().or_else(|| value.as_str()?.parse().ok().filter(|number: &f64| number.is_finite()))
 }
 
 /// A whole number that is not negative, also when it is written as a string.
@@ -104,8 +102,7 @@ pub fn filled(value: &Value) -> Option<&str> {
 }
 
 pub fn is_email(text: &str) -> bool {
-    text.split_once('@')
-        .is_some_and(|(name, host)| !name.is_empty() && host.contains('.') && !text.contains(' '))
+    text.split_once('@').is_some_and(|(name, host)| !name.is_empty() && host.contains('.') && !text.contains(' '))
 }
 
 /// One object with the members of both.
@@ -123,8 +120,7 @@ pub fn nulls(names: &str) -> Value {
 
 pub fn respond(status: u16, content_type: &'static str, body: impl Into<Bytes>) -> Response {
     let mut response = Response::new(body.into());
-    *response.status_mut() =
-        StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
+    *response.status_mut() = StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR);
     response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     response
 }

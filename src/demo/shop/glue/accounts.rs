@@ -24,19 +24,12 @@ pub fn list_addresses(call: &Call, reference: &str) -> Result {
 
 pub fn get_address(call: &Call, reference: &str, id: &str) -> Result {
     let address = saved_address(call.owner(reference)?).filter(|_| id == address_id(reference));
-    Ok(document::one(
-        call,
-        200,
-        address.ok_or_else(|| Error::new(404, "405", "Address was not found."))?,
-    ))
+    Ok(document::one(call, 200, address.ok_or_else(|| Error::new(404, "405", "Address was not found."))?))
 }
 
 pub fn saved_address(reference: &str) -> Option<Resource> {
     let (customer, id) = (find(reference).ok()?, address_id(reference));
-    Some(
-        Resource::new("addresses", &id, address(customer))
-            .at(format!("/customers/{reference}/addresses/{id}")),
-    )
+    Some(Resource::new("addresses", &id, address(customer)).at(format!("/customers/{reference}/addresses/{id}")))
 }
 
 pub fn address(customer: &Customer) -> Value {

@@ -40,36 +40,20 @@ impl<'a> Call<'a> {
         let guest_id = request.header("x-anonymous-customer-unique-id").filter(|id| !id.is_empty());
         let authorization = request.header("authorization");
         if guest_id.is_some() && authorization.is_some() {
-            let detail =
-                "Authorization and X-Anonymous-Customer-Unique-Id cannot be sent together.";
+            let detail = "Authorization and X-Anonymous-Customer-Unique-Id cannot be sent together.";
             return Err(Error::new(400, "005", detail));
         }
         // A bad token fails public routes too.
         let token = authorization.map(|header| logins.authenticate(header)).transpose()?;
 
         let query = request.parameters();
-        let store = query["_store"]
-            .as_str()
-            .or(request.header("store"))
-            .map_or(Ok(&STORES[0]), Store::named)?;
+        let store = query["_store"].as_str().or(request.header("store")).map_or(Ok(&STORES[0]), Store::named)?;
         let pricing = Pricing {
             currency: query["currency"].as_str().map_or(Ok(EURO), |code| currency(store, code))?,
             net: query["priceMode"].as_str().map_or(Ok(settings.net_prices), is_net_mode)?,
         };
-        let language =
-            request.header("accept-language").and_then(language).unwrap_or(store.language);
-        Ok(Self {
-            request,
-            shop_url,
-            catalog,
-            settings,
-            query,
-            store,
-            language,
-            pricing,
-            token,
-            guest_id,
-        })
+        let language = request.header("accept-language").and_then(language).unwrap_or(store.language);
+        Ok(Self { request, shop_url, catalog, settings, query, store, language, pricing, token, guest_id })
     }
 
     pub fn with_language(&self, response: Response) -> Response {
@@ -106,9 +90,7 @@ impl<'a> Call<'a> {
 
     /// Whether `include` names this relationship, at any level.
     pub fn includes(&self, name: &str) -> bool {
-        self.query["include"]
-            .as_str()
-            .is_some_and(|list| list.split([',', '.']).any(|word| word == name))
+        self.query["include"].as_str().is_some_and(|list| list.split([',', '.']).any(|word| word == name))
     }
 }
 

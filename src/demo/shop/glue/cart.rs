@@ -93,8 +93,7 @@ impl Cart {
             totals["priceToPay"] = totals["grandTotal"].clone();
         }
         let discount = Some(quote.discount()).filter(|amount| *amount > 0);
-        let discounts = discount
-            .map(|amount| json!({"displayName": VOUCHER_NAME, "amount": amount, "code": null}));
+        let discounts = discount.map(|amount| json!({"displayName": VOUCHER_NAME, "amount": amount, "code": null}));
         let attributes = json!({
             "priceMode": price_mode(self.pricing), "currency": self.pricing.currency.code,
             "store": self.store,
@@ -115,8 +114,7 @@ impl Cart {
         let sku = &line.article.variant.sku;
         let key = group_key(call, sku);
         // Stored customer carts give some quantities as strings.
-        let as_string =
-            self.kind == Kind::Customer && call.request.method == "GET" && line.quantity == 1;
+        let as_string = self.kind == Kind::Customer && call.request.method == "GET" && line.quantity == 1;
         let attributes = json!({
             "sku": sku, "quantity": if as_string { json!("1") } else { json!(line.quantity) },
             "groupKey": key,

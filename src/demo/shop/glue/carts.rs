@@ -33,8 +33,7 @@ pub fn create(call: &Call, state: &mut State) -> Result {
     if attributes["store"] != call.store.name {
         return Err(Error::new(422, "112", "Store data is invalid."));
     }
-    let cart =
-        changed(&Cart::new(Kind::Customer, customer, call.store.name, call.pricing), &attributes)?;
+    let cart = changed(&Cart::new(Kind::Customer, customer, call.store.name, call.pricing), &attributes)?;
     for other in state.carts.iter_mut().filter(|other| other.belongs_to(Kind::Customer, customer)) {
         other.is_default = false;
     }
@@ -46,10 +45,8 @@ pub fn create(call: &Call, state: &mut State) -> Result {
 pub fn update(call: &Call, state: &mut State, kind: Kind, id: &str) -> Result {
     let cart = find(call, state, kind, id)?;
     if kind == Kind::Customer {
-        let tag = call
-            .request
-            .header("if-match")
-            .ok_or_else(|| Error::new(428, "005", "If-Match header is missing."))?;
+        let tag =
+            call.request.header("if-match").ok_or_else(|| Error::new(428, "005", "If-Match header is missing."))?;
         if tag.trim_matches('"') != cart.etag() {
             return Err(Error::new(412, "006", "If-Match header value is invalid."));
         }
@@ -128,10 +125,8 @@ fn add(call: &Call, cart: &mut Cart) -> Result {
     require(&attributes, &["sku", "quantity"])?;
     let sku = attributes["sku"].as_str().unwrap_or_default();
     let quantity = quantity(&attributes)?.saturating_add(cart.items.get(sku).copied().unwrap_or(0));
-    let article = call
-        .catalog
-        .article(sku)
-        .ok_or_else(|| Error::new(422, "102", format!("Product \"{sku}\" not found")))?;
+    let article =
+        call.catalog.article(sku).ok_or_else(|| Error::new(422, "102", format!("Product \"{sku}\" not found")))?;
     if !can_buy(article, quantity) {
         return Err(Error::new(422, "113", "Cart item could not be added."));
     }
@@ -141,8 +136,7 @@ fn add(call: &Call, cart: &mut Cart) -> Result {
 
 fn quantity(attributes: &Value) -> Result<u32> {
     let quantity = natural(&attributes["quantity"]).filter(|quantity| *quantity > 0);
-    quantity
-        .ok_or_else(|| Error::new(422, "901", "quantity => This value should be greater than 0."))
+    quantity.ok_or_else(|| Error::new(422, "901", "quantity => This value should be greater than 0."))
 }
 
 fn changed(cart: &Cart, attributes: &Value) -> Result<Cart> {
@@ -151,18 +145,13 @@ fn changed(cart: &Cart, attributes: &Value) -> Result<Cart> {
         name.clone_into(&mut cart.name);
     }
     if let Some(code) = filled(&attributes["currency"]) {
-        cart.pricing.currency = currency(Store::named(cart.store)?, code)
-            .map_err(|_| Error::new(422, "117", "Currency is incorrect."))?;
+        cart.pricing.currency =
+            currency(Store::named(cart.store)?, code).map_err(|_| Error::new(422, "117", "Currency is incorrect."))?;
     }
     if let Some(mode) = filled(&attributes["priceMode"]) {
-        let net =
-            is_net_mode(mode).map_err(|_| Error::new(422, "119", "Price mode is incorrect."))?;
+        let net = is_net_mode(mode).map_err(|_| Error::new(422, "119", "Price mode is incorrect."))?;
         if net != cart.pricing.net && !cart.items.is_empty() {
-            return Err(Error::new(
-                422,
-                "111",
-                "Can't switch price mode when there are items in the cart.",
-            ));
+            return Err(Error::new(422, "111", "Can't switch price mode when there are items in the cart."));
         }
         cart.pricing.net = net;
     }
@@ -172,9 +161,7 @@ fn changed(cart: &Cart, attributes: &Value) -> Result<Cart> {
 fn owner<'a>(call: &'a Call, kind: Kind) -> Result<&'a str> {
     match kind {
         Kind::Customer => call.customer(),
-        Kind::Guest => call
-            .guest_id
-            .ok_or_else(|| Error::new(400, "109", "Anonymous customer unique id is empty.")),
+        Kind::Guest => call.guest_id.ok_or_else(|| Error::new(400, "109", "Anonymous customer unique id is empty.")),
     }
 }
 
@@ -186,9 +173,7 @@ fn find<'a>(call: &Call, state: &'a mut State, kind: Kind, id: &str) -> Result<&
 
 fn item_sku(call: &Call, cart: &Cart, key: &str) -> Result<String> {
     let sku = cart.items.keys().find(|sku| group_key(call, sku) == key).cloned();
-    sku.ok_or_else(|| {
-        Error::new(404, "103", "Item with the given group key not found in the cart.")
-    })
+    sku.ok_or_else(|| Error::new(404, "103", "Item with the given group key not found in the cart."))
 }
 
 fn resource(call: &Call, cart: &Cart) -> Resource {
@@ -201,9 +186,7 @@ fn show(call: &Call, status: u16, cart: &Cart) -> Response {
 
 fn show_with_etag(call: &Call, status: u16, cart: &Cart) -> Response {
     match cart.kind {
-        Kind::Customer => {
-            with_header(show(call, status, cart), "etag", &format!("\"{}\"", cart.etag()))
-        }
+        Kind::Customer => with_header(show(call, status, cart), "etag", &format!("\"{}\"", cart.etag())),
         Kind::Guest => show(call, status, cart),
     }
 }

@@ -14,20 +14,14 @@ pub fn tree(call: &Call) -> Result {
 }
 
 pub fn get(call: &Call, id: &str) -> Result {
-    let id = id.parse().map_err(|_| {
-        Error::new(400, "701", "Category node id has not been specified or invalid.")
-    })?;
-    let category = call
-        .catalog
-        .category(id)
-        .ok_or_else(|| Error::new(404, "703", "Can't find category node."))?;
+    let id = id.parse().map_err(|_| Error::new(400, "701", "Category node id has not been specified or invalid."))?;
+    let category = call.catalog.category(id).ok_or_else(|| Error::new(404, "703", "Can't find category node."))?;
     Ok(document::one(call, 200, resource(call, category)))
 }
 
 pub fn resource(call: &Call, category: &Category) -> Resource {
     let name = category.name.get(call.language);
-    let parents =
-        Value::from_iter(call.catalog.category(category.parent).map(|parent| node(call, parent)));
+    let parents = Value::from_iter(call.catalog.category(category.parent).map(|parent| node(call, parent)));
     let details = json!({
         "metaTitle": name, "metaKeywords": name, "metaDescription": name, "isActive": true,
         "parents": parents,
@@ -36,11 +30,8 @@ pub fn resource(call: &Call, category: &Category) -> Resource {
 }
 
 pub fn url(call: &Call, category: &Category) -> String {
-    let trail =
-        call.catalog.trail(category.id).into_iter().filter_map(|id| call.catalog.category(id));
-    trail.fold(format!("/{}", call.language.code()), |url, step| {
-        format!("{url}/{}", step.name.slug(call.language))
-    })
+    let trail = call.catalog.trail(category.id).into_iter().filter_map(|id| call.catalog.category(id));
+    trail.fold(format!("/{}", call.language.code()), |url, step| format!("{url}/{}", step.name.slug(call.language)))
 }
 
 fn children(call: &Call, parent: u32) -> Value {

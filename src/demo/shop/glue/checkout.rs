@@ -37,13 +37,8 @@ pub fn data(call: &Call, state: &State) -> Result {
     let attributes = call.attributes("checkout-data")?;
     require(&attributes, &["idCart"])?;
     let cart = find_cart(state, kind, owner, &attributes)?;
-    let given = ["billingAddress", "shippingAddress"]
-        .into_iter()
-        .filter(|name| !attributes[name].is_null());
-    Error::unprocessable(
-        "901",
-        given.flat_map(|name| address_violations(name, &attributes[name])).collect(),
-    )?;
+    let given = ["billingAddress", "shippingAddress"].into_iter().filter(|name| !attributes[name].is_null());
+    Error::unprocessable("901", given.flat_map(|name| address_violations(name, &attributes[name])).collect())?;
     check_countries(&attributes)?;
 
     let mut quote = Quote::of(cart, call.catalog);
@@ -55,15 +50,11 @@ pub fn data(call: &Call, state: &State) -> Result {
         "selectedShipmentMethods": Value::from_iter(selected_shipping),
         "selectedPaymentMethods": Value::from_iter(selected_payment),
     });
-    let payment = |method: &PaymentMethod| {
-        Resource::new("payment-methods", method.id, payment_attributes(method))
-    };
+    let payment = |method: &PaymentMethod| Resource::new("payment-methods", method.id, payment_attributes(method));
     let resource = Resource::without_id("checkout-data", data)
         .relate(call, "shipments", || [shipment(call, cart, &quote, &attributes)])
         .relate(call, "payment-methods", || offered_payments(call).map(payment))
-        .relate(call, "addresses", || {
-            accounts::saved_address(owner).filter(|_| kind == Kind::Customer)
-        })
+        .relate(call, "addresses", || accounts::saved_address(owner).filter(|_| kind == Kind::Customer))
         .relate(call, kind.carts(), || [cart.resource(call, &quote)]);
     Ok(document::one(call, 200, resource))
 }
@@ -78,8 +69,8 @@ pub fn place_order(call: &Call, state: &mut State) -> Result {
         return Err(Error::new(422, "1104", "Cart is empty."));
     }
     check_countries(&attributes)?;
-    let payment = payment_method(call, &attributes)
-        .ok_or_else(|| Error::new(422, "1108", "Payment method not found."))?;
+    let payment =
+        payment_method(call, &attributes).ok_or_else(|| Error::new(422, "1108", "Payment method not found."))?;
     let mut quote = Quote::of(cart, call.catalog);
     quote.shipping = shipping_methods(&attributes)?;
     let short = quote.lines.iter().filter(|line| !carts::can_buy(line.article, line.quantity));
@@ -103,8 +94,7 @@ pub fn place_order(call: &Call, state: &mut State) -> Result {
         "redirectUrl": payment.redirects.then(|| pages::payment_url(call.shop_url, &order.reference)),
         "isExternalRedirect": payment.redirects.then_some(true),
     });
-    let resource =
-        Resource::without_id("checkout", placed).relate(call, "orders", || [order.resource(call)]);
+    let resource = Resource::without_id("checkout", placed).relate(call, "orders", || [order.resource(call)]);
     state.carts.retain(|cart| attributes["idCart"] != cart.id);
     state.orders.push(order);
     Ok(document::one(call, 201, resource))
@@ -118,24 +108,15 @@ fn buyer<'a>(call: &'a Call) -> Result<(Kind, &'a str)> {
     Ok((Kind::Guest, call.guest_id.ok_or_else(|| Error::new(400, "1105", detail))?))
 }
 
-fn find_cart<'a>(
-    state: &'a State,
-    kind: Kind,
-    owner: &str,
-    attributes: &Value,
-) -> Result<&'a Cart> {
-    let cart = state
-        .carts
-        .iter()
-        .find(|cart| attributes["idCart"] == cart.id && cart.belongs_to(kind, owner));
+fn find_cart<'a>(state: &'a State, kind: Kind, owner: &str, attributes: &Value) -> Result<&'a Cart> {
+    let cart = state.carts.iter().find(|cart| attributes["idCart"] == cart.id && cart.belongs_to(kind, owner));
     cart.ok_or_else(|| Error::new(422, "1103", "Cart not found."))
 }
 
 fn violations(attributes: &Value, kind: Kind) -> Vec<String> {
     let mut violations = blank_fields(attributes, &["idCart", "payments"]);
     if kind == Kind::Guest {
-        let fields =
-            ["customer.salutation", "customer.email", "customer.firstName", "customer.lastName"];
+        let fields = ["customer.salutation", "customer.email", "customer.firstName", "customer.lastName"];
         violations.extend(blank_fields(attributes, &fields));
     }
     if attributes["customer"]["email"].as_str().is_some_and(|email| !is_email(email)) {
@@ -150,21 +131,13 @@ fn violations(attributes: &Value, kind: Kind) -> Vec<String> {
 }
 
 fn address_violations(name: &str, address: &Value) -> Vec<String> {
-    blank_fields(address, &ADDRESS_FIELDS)
-        .into_iter()
-        .map(|violation| format!("{name}.{violation}"))
-        .collect()
+    blank_fields(address, &ADDRESS_FIELDS).into_iter().map(|violation| format!("{name}.{violation}")).collect()
 }
 
 fn check_countries(attributes: &Value) -> Result<()> {
-    let addresses =
-        [("Billing", &attributes["billingAddress"]), ("Shipping", shipping_address(attributes))];
-    let unserved = addresses
-        .into_iter()
-        .filter(|(_, address)| !address.is_null() && country(address).is_none());
-    let detail = |(name, address): (_, &Value)| {
-        format!("{name} address country {} not found.", address["iso2Code"])
-    };
+    let addresses = [("Billing", &attributes["billingAddress"]), ("Shipping", shipping_address(attributes))];
+    let unserved = addresses.into_iter().filter(|(_, address)| !address.is_null() && country(address).is_none());
+    let detail = |(name, address): (_, &Value)| format!("{name} address country {} not found.", address["iso2Code"]);
     Error::unprocessable("1101", unserved.map(detail).collect())
 }
 
@@ -174,13 +147,9 @@ fn shipping_address(attributes: &Value) -> &Value {
 }
 
 fn shipping_methods(attributes: &Value) -> Result<Vec<&'static ShippingMethod>> {
-    let shipments = entries(
-        &attributes[if attributes["shipments"].is_null() { "shipment" } else { "shipments" }],
-    );
+    let shipments = entries(&attributes[if attributes["shipments"].is_null() { "shipment" } else { "shipments" }]);
     let method = |shipment: &Value| {
-        let found = SHIPPING_METHODS
-            .iter()
-            .find(|method| natural(&shipment["idShipmentMethod"]) == Some(method.id));
+        let found = SHIPPING_METHODS.iter().find(|method| natural(&shipment["idShipmentMethod"]) == Some(method.id));
         found.copied().ok_or_else(|| Error::new(422, "1101", "Shipment method not found."))
     };
     shipments.iter().map(method).collect()
@@ -192,10 +161,8 @@ fn offered_payments(call: &Call) -> impl Iterator<Item = &'static PaymentMethod>
 
 fn payment_method(call: &Call, attributes: &Value) -> Option<&'static PaymentMethod> {
     let chosen = &attributes["payments"][0];
-    offered_payments(call).find(|method| {
-        chosen["paymentMethodName"] == method.name
-            && chosen["paymentProviderName"] == method.provider
-    })
+    offered_payments(call)
+        .find(|method| chosen["paymentMethodName"] == method.name && chosen["paymentProviderName"] == method.provider)
 }
 
 fn payment_attributes(method: &PaymentMethod) -> Value {
@@ -213,10 +180,7 @@ fn shipping_attributes(quote: &Quote, method: &ShippingMethod) -> Value {
 }
 
 fn selected_shipping(quote: &Quote, method: &ShippingMethod) -> Value {
-    merged(
-        json!({"id": method.id, "taxRate": format!("{SHIPPING_TAX_RATE}.00")}),
-        shipping_attributes(quote, method),
-    )
+    merged(json!({"id": method.id, "taxRate": format!("{SHIPPING_TAX_RATE}.00")}), shipping_attributes(quote, method))
 }
 
 /// Shipment methods hang below the shipment, so `include` must name both.
@@ -231,12 +195,8 @@ fn shipment(call: &Call, cart: &Cart, quote: &Quote, attributes: &Value) -> Reso
         "shippingAddress": merged(blank_address, shipping_address(attributes).clone()),
         "selectedShipmentMethod": quote.shipping.first().map_or(json!([]), |method| selected_shipping(quote, method)),
     });
-    let method = |method: &&ShippingMethod| {
-        Resource::new("shipment-methods", method.id, shipping_attributes(quote, method))
-    };
-    Resource::new("shipments", ids::stable("shipment", &cart.id), shipment).relate(
-        call,
-        "shipment-methods",
-        || SHIPPING_METHODS.iter().map(method),
-    )
+    let method =
+        |method: &&ShippingMethod| Resource::new("shipment-methods", method.id, shipping_attributes(quote, method));
+    Resource::new("shipments", ids::stable("shipment", &cart.id), shipment)
+        .relate(call, "shipment-methods", || SHIPPING_METHODS.iter().map(method))
 }

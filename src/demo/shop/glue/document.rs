@@ -28,14 +28,7 @@ impl Resource {
     }
 
     pub fn without_id(kind: &'static str, attributes: Value) -> Self {
-        Self {
-            kind,
-            id: None,
-            attributes,
-            path: format!("/{kind}"),
-            relationships: Vec::new(),
-            unlinked: Vec::new(),
-        }
+        Self { kind, id: None, attributes, path: format!("/{kind}"), relationships: Vec::new(), unlinked: Vec::new() }
     }
 
     /// For a resource that lives below another.
@@ -64,8 +57,7 @@ impl Resource {
             "links": {"self": format!("{}{}", call.shop_url, self.path)},
         });
         for (name, related) in self.relationships {
-            let linkage: Value =
-                related.iter().map(|other| json!({"type": other.kind, "id": other.id})).collect();
+            let linkage: Value = related.iter().map(|other| json!({"type": other.kind, "id": other.id})).collect();
             object["relationships"][name] = json!({"data": linkage});
             related.into_iter().for_each(|other| other.include(call, included));
         }
@@ -85,11 +77,9 @@ type Included = IndexMap<(&'static str, Option<String>), Value>;
 
 fn sparse(attributes: Value, fields: &Value) -> Value {
     match (attributes, fields.as_str()) {
-        (Value::Object(all), Some(fields)) => php_map(
-            all.into_iter()
-                .filter(|(name, _)| fields.split(',').any(|field| field == name))
-                .collect(),
-        ),
+        (Value::Object(all), Some(fields)) => {
+            php_map(all.into_iter().filter(|(name, _)| fields.split(',').any(|field| field == name)).collect())
+        }
         (all, _) => all,
     }
 }
@@ -109,8 +99,7 @@ pub fn many(call: &Call, resources: impl IntoIterator<Item = Resource>) -> Respo
 /// A collection with further `links` from [`Page::links`].
 pub fn paged(call: &Call, resources: impl IntoIterator<Item = Resource>, links: Value) -> Response {
     let mut included = Included::new();
-    let data: Value =
-        resources.into_iter().map(|resource| resource.render(call, &mut included)).collect();
+    let data: Value = resources.into_iter().map(|resource| resource.render(call, &mut included)).collect();
     let links = merged(json!({"self": link(call, |_| true, None)}), links);
     finish(200, json!({"data": data, "links": links}), included)
 }
@@ -125,18 +114,9 @@ fn finish(status: u16, mut document: Value, included: Included) -> Response {
 /// The request's own URL, with brackets unescaped.
 fn link(call: &Call, keep: impl Fn(&str) -> bool, extra: Option<String>) -> String {
     let query = call.request.query.replace("%5B", "[").replace("%5D", "]");
-    let pairs: Vec<_> = query
-        .split('&')
-        .filter(|pair| !pair.is_empty() && keep(pair))
-        .chain(extra.as_deref())
-        .collect();
-    format!(
-        "{}{}{}{}",
-        call.shop_url,
-        call.request.path,
-        if pairs.is_empty() { "" } else { "?" },
-        pairs.join("&")
-    )
+    let pairs: Vec<_> =
+        query.split('&').filter(|pair| !pair.is_empty() && keep(pair)).chain(extra.as_deref()).collect();
+    format!("{}{}{}{}", call.shop_url, call.request.path, if pairs.is_empty() { "" } else { "?" }, pairs.join("&"))
 }
 
 #[derive(Clone, Copy)]
@@ -150,9 +130,7 @@ impl Page {
     pub fn requested(call: &Call) -> Result<Option<Self>> {
         let page = &call.query["page"];
         match (natural(&page["offset"]), natural(&page["limit"])) {
-            (Some(offset), Some(limit @ 1..)) => {
-                Ok(Some(Self { offset: offset as usize, limit: limit as usize }))
-            }
+            (Some(offset), Some(limit @ 1..)) => Ok(Some(Self { offset: offset as usize, limit: limit as usize })),
             _ if page["offset"].is_null() => Ok(None),
             _ => Err(Error::without_code(400, "Pagination parameters are invalid.")),
         }
@@ -170,14 +148,9 @@ impl Page {
             ("prev", (offset > 0).then(|| offset.saturating_sub(limit))),
             ("next", Some(offset + limit).filter(|next| *next < total)),
         ];
-        let is_kept =
-            |pair: &str| !["page[", "page=", "ipp="].iter().any(|paging| pair.starts_with(paging));
-        let url = |offset| {
-            link(call, is_kept, Some(format!("page[offset]={offset}&page[limit]={limit}")))
-        };
-        let links = offsets
-            .into_iter()
-            .filter_map(|(name, offset)| Some((name.to_owned(), url(offset?).into())));
+        let is_kept = |pair: &str| !["page[", "page=", "ipp="].iter().any(|paging| pair.starts_with(paging));
+        let url = |offset| link(call, is_kept, Some(format!("page[offset]={offset}&page[limit]={limit}")));
+        let links = offsets.into_iter().filter_map(|(name, offset)| Some((name.to_owned(), url(offset?).into())));
         links.collect::<Map<_, _>>().into()
     }
 }

@@ -35,11 +35,7 @@ impl Error {
 
     /// Fails with all of `details`, if there are any.
     pub fn unprocessable(code: &'static str, details: Vec<String>) -> Result<()> {
-        if details.is_empty() {
-            Ok(())
-        } else {
-            Err(Self { status: 422, code: Some(code), details })
-        }
+        if details.is_empty() { Ok(()) } else { Err(Self { status: 422, code: Some(code), details }) }
     }
 
     pub fn into_response(self) -> Response {
@@ -58,11 +54,7 @@ pub fn blank_fields(attributes: &Value, paths: &[&str]) -> Vec<String> {
         let value = path.split('.').fold(attributes, |value, key| &value[key]);
         value.is_null() || value.as_str().is_some_and(|text| text.trim().is_empty())
     };
-    paths
-        .iter()
-        .filter(is_blank)
-        .map(|path| format!("{path} => This value should not be blank."))
-        .collect()
+    paths.iter().filter(is_blank).map(|path| format!("{path} => This value should not be blank.")).collect()
 }
 
 pub fn require(attributes: &Value, paths: &[&str]) -> Result<()> {

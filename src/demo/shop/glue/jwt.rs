@@ -6,18 +6,15 @@ use std::time::{SystemTime, UNIX_EPOCH};
 use aws_lc_rs::encoding::AsDer;
 use aws_lc_rs::rand::SystemRandom;
 use aws_lc_rs::rsa::{self, KeySize};
-use aws_lc_rs::signature::{
-    KeyPair, RSA_PKCS1_2048_8192_SHA256, RSA_PKCS1_SHA256, UnparsedPublicKey,
-};
+use aws_lc_rs::signature::{KeyPair, RSA_PKCS1_2048_8192_SHA256, RSA_PKCS1_SHA256, UnparsedPublicKey};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD, URL_SAFE_NO_PAD};
 use serde_json::{Value, json};
 
 use crate::demo::shop::ids;
 
-static KEY: LazyLock<rsa::KeyPair> = LazyLock::new(|| {
-    rsa::KeyPair::generate(KeySize::Rsa2048).expect("the system has a source of randomness")
-});
+static KEY: LazyLock<rsa::KeyPair> =
+    LazyLock::new(|| rsa::KeyPair::generate(KeySize::Rsa2048).expect("the system has a source of randomness"));
 
 pub struct Claims {
     pub scopes: Vec<String>,
@@ -68,8 +65,7 @@ pub fn verify(token: &str) -> Option<Claims> {
     let key = UnparsedPublicKey::new(&RSA_PKCS1_2048_8192_SHA256, KEY.public_key());
     key.verify(message.as_bytes(), &URL_SAFE_NO_PAD.decode(signature).ok()?).ok()?;
 
-    let claims: Value =
-        serde_json::from_slice(&URL_SAFE_NO_PAD.decode(message.split_once('.')?.1).ok()?).ok()?;
+    let claims: Value = serde_json::from_slice(&URL_SAFE_NO_PAD.decode(message.split_once('.')?.1).ok()?).ok()?;
     let subject: Value = serde_json::from_str(claims["sub"].as_str()?).ok()?;
     (claims["exp"].as_f64()? > now()).then_some(Claims {
         scopes: serde_json::from_value(claims["scopes"].clone()).ok()?,

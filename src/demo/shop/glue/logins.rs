@@ -45,8 +45,7 @@ pub fn log_in(call: &Call, state: &mut State) -> Result {
 impl Logins {
     pub(super) fn authenticate(&self, authorization: &str) -> Result<Claims> {
         let is_current = |claims: &Claims| {
-            let expired_until =
-                claims.customer_reference.as_ref().and_then(|who| self.expired_until.get(who));
+            let expired_until = claims.customer_reference.as_ref().and_then(|who| self.expired_until.get(who));
             expired_until.is_none_or(|until| claims.issued_at > *until)
         };
         let claims = authorization.strip_prefix("Bearer ").and_then(jwt::verify).filter(is_current);
@@ -63,8 +62,7 @@ impl Logins {
     /// Access tokens stay valid: Glue never checks them for revocation.
     pub(super) fn revoke(&mut self, call: &Call, token: &str) -> Result {
         let customer = call.customer()?;
-        self.refresh_tokens
-            .retain(|held, owner| *owner != customer || (token != "mine" && held != token));
+        self.refresh_tokens.retain(|held, owner| *owner != customer || (token != "mine" && held != token));
         Ok(no_content())
     }
 
@@ -72,12 +70,10 @@ impl Logins {
     pub(super) fn oauth_token(&mut self, request: &Request) -> Response {
         let form = php_form(&request.body);
         let granted = match form["grant_type"].as_str() {
-            Some("password") => {
-                self.check_password(&form).or(Err(("invalid_grant", "The credentials are wrong.")))
+            Some("password") => self.check_password(&form).or(Err(("invalid_grant", "The credentials are wrong."))),
+            Some("refresh_token") => {
+                self.redeem(&form["refresh_token"]).or(Err(("invalid_request", "The refresh token is invalid.")))
             }
-            Some("refresh_token") => self
-                .redeem(&form["refresh_token"])
-                .or(Err(("invalid_request", "The refresh token is invalid."))),
             _ => Err(("unsupported_grant_type", "The grant type is not supported.")),
         };
         let (status, body) = match granted.map(|reference| self.issue(reference)) {
@@ -88,9 +84,7 @@ impl Logins {
                     "expires_in": ACCESS_TOKEN_SECONDS, "refresh_token": refresh,
                 }),
             ),
-            Err((error, description)) => {
-                (400, json!({"error": error, "error_description": description}))
-            }
+            Err((error, description)) => (400, json!({"error": error, "error_description": description})),
         };
         respond(status, "application/json", body.to_string())
     }
@@ -106,17 +100,11 @@ impl Logins {
     fn check_password(&mut self, credentials: &Value) -> Result<&'static str> {
         let username = credentials["username"].as_str().unwrap_or_default().to_lowercase();
         self.failures.retain(|(_, at)| at.elapsed() < FAILED_LOGIN_MEMORY);
-        if self.failures.iter().filter(|(failed, _)| *failed == username).count()
-            >= MAX_FAILED_LOGINS
-        {
-            return Err(Error::without_code(
-                429,
-                "Too many login attempts. Please wait before the next one.",
-            ));
+        if self.failures.iter().filter(|(failed, _)| *failed == username).count() >= MAX_FAILED_LOGINS {
+            return Err(Error::without_code(429, "Too many login attempts. Please wait before the next one."));
         }
-        let customer = CUSTOMERS
-            .iter()
-            .find(|known| known.email == username && credentials["password"] == known.password);
+        let customer =
+            CUSTOMERS.iter().find(|known| known.email == username && credentials["password"] == known.password);
         customer.map(|customer| customer.reference).ok_or_else(|| {
             self.failures.push((username, Instant::now()));
             Error::new(401, "003", "Failed to authenticate user.")

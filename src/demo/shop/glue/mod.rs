@@ -37,16 +37,8 @@ pub struct State {
 
 impl State {
     pub fn new(catalog: &Catalog, shop_url: &str) -> Self {
-        let orders = CUSTOMERS
-            .iter()
-            .zip(1..)
-            .map(|(customer, n)| orders::past(catalog, shop_url, customer, n));
-        Self {
-            logins: logins::Logins::default(),
-            orders: orders.collect(),
-            carts: Vec::new(),
-            wishlists: Vec::new(),
-        }
+        let orders = CUSTOMERS.iter().zip(1..).map(|(customer, n)| orders::past(catalog, shop_url, customer, n));
+        Self { logins: logins::Logins::default(), orders: orders.collect(), carts: Vec::new(), wishlists: Vec::new() }
     }
 }
 
@@ -64,9 +56,7 @@ pub(super) fn answer(shop: &Shop, request: &Request, path: &[&str]) -> Response 
     let response = Call::read(request, &shop.url, &catalog, settings, &state.logins)
         .and_then(|call| Ok(call.with_language(route(&call, &mut state, path)?)))
         .unwrap_or_else(Error::into_response);
-    for (sku, quantity) in
-        state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities)
-    {
+    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities) {
         catalog.take_stock(sku, *quantity);
     }
     response
@@ -84,14 +74,10 @@ fn route(call: &Call, state: &mut State, path: &[&str]) -> Result {
         ("GET", ["catalog-search-suggestions"]) => search::suggest(call),
         ("GET", ["category-trees"]) => categories::tree(call),
         ("GET", ["category-nodes", id]) => categories::get(call, id),
-        ("GET", ["abstract-products"]) => {
-            Err(Error::new(400, "311", "Abstract product sku is not specified."))
-        }
+        ("GET", ["abstract-products"]) => Err(Error::new(400, "311", "Abstract product sku is not specified.")),
         ("GET", ["abstract-products", sku]) => products::get_abstract(call, sku),
         ("GET", ["abstract-products", sku, part]) => products::get_abstract_part(call, sku, part),
-        ("GET", ["concrete-products"]) => {
-            Err(Error::new(400, "312", "Concrete product sku is not specified."))
-        }
+        ("GET", ["concrete-products"]) => Err(Error::new(400, "312", "Concrete product sku is not specified.")),
         ("GET", ["concrete-products", sku]) => products::get_concrete(call, sku),
         ("GET", ["concrete-products", sku, part]) => products::get_concrete_part(call, sku, part),
 
@@ -103,19 +89,11 @@ fn route(call: &Call, state: &mut State, path: &[&str]) -> Result {
         ("GET", ["guest-carts", id]) => carts::get(call, state, Guest, id),
         ("PATCH", ["guest-carts", id]) => carts::update(call, state, Guest, id),
         ("POST", ["guest-cart-items"]) => carts::add_first_guest_item(call, state),
-        ("POST", ["guest-carts", id, "guest-cart-items"]) => {
-            carts::add_item(call, state, Guest, id)
-        }
-        ("PATCH", ["guest-carts", id, "guest-cart-items", key]) => {
-            carts::update_item(call, state, Guest, id, key)
-        }
-        ("DELETE", ["guest-carts", id, "guest-cart-items", key]) => {
-            carts::remove_item(call, state, Guest, id, key)
-        }
+        ("POST", ["guest-carts", id, "guest-cart-items"]) => carts::add_item(call, state, Guest, id),
+        ("PATCH", ["guest-carts", id, "guest-cart-items", key]) => carts::update_item(call, state, Guest, id, key),
+        ("DELETE", ["guest-carts", id, "guest-cart-items", key]) => carts::remove_item(call, state, Guest, id, key),
         ("POST", ["guest-carts", id, "cart-codes"]) => carts::add_code(call, state, Guest, id),
-        ("DELETE", ["guest-carts", id, "cart-codes", code]) => {
-            carts::remove_code(call, state, Guest, id, code)
-        }
+        ("DELETE", ["guest-carts", id, "cart-codes", code]) => carts::remove_code(call, state, Guest, id, code),
 
         ("GET", ["carts"]) => carts::list(call, state, Customer),
         ("POST", ["carts"]) => carts::create(call, state),
@@ -123,16 +101,10 @@ fn route(call: &Call, state: &mut State, path: &[&str]) -> Result {
         ("PATCH", ["carts", id]) => carts::update(call, state, Customer, id),
         ("DELETE", ["carts", id]) => carts::delete(call, state, id),
         ("POST", ["carts", id, "items"]) => carts::add_item(call, state, Customer, id),
-        ("PATCH", ["carts", id, "items", key]) => {
-            carts::update_item(call, state, Customer, id, key)
-        }
-        ("DELETE", ["carts", id, "items", key]) => {
-            carts::remove_item(call, state, Customer, id, key)
-        }
+        ("PATCH", ["carts", id, "items", key]) => carts::update_item(call, state, Customer, id, key),
+        ("DELETE", ["carts", id, "items", key]) => carts::remove_item(call, state, Customer, id, key),
         ("POST", ["carts", id, "cart-codes"]) => carts::add_code(call, state, Customer, id),
-        ("DELETE", ["carts", id, "cart-codes", code]) => {
-            carts::remove_code(call, state, Customer, id, code)
-        }
+        ("DELETE", ["carts", id, "cart-codes", code]) => carts::remove_code(call, state, Customer, id, code),
 
         ("POST", ["checkout-data"]) => checkout::data(call, state),
         ("POST", ["checkout"]) => checkout::place_order(call, state),
@@ -142,12 +114,8 @@ fn route(call: &Call, state: &mut State, path: &[&str]) -> Result {
         ("GET", ["customers"]) => accounts::list(call),
         ("GET", ["customers", reference]) => accounts::get(call, reference),
         ("GET", ["customers", reference, "addresses"]) => accounts::list_addresses(call, reference),
-        ("GET", ["customers", reference, "addresses", id]) => {
-            accounts::get_address(call, reference, id)
-        }
-        ("GET", ["customers", reference, "orders"]) => {
-            call.owner(reference).and_then(|_| orders::list(call, state))
-        }
+        ("GET", ["customers", reference, "addresses", id]) => accounts::get_address(call, reference, id),
+        ("GET", ["customers", reference, "orders"]) => call.owner(reference).and_then(|_| orders::list(call, state)),
         ("GET", ["customers", reference, "carts"]) => {
             call.owner(reference).and_then(|_| carts::list(call, state, Customer))
         }
@@ -158,9 +126,7 @@ fn route(call: &Call, state: &mut State, path: &[&str]) -> Result {
         ("PATCH", ["wishlists", id]) => wishlists::rename(call, state, id),
         ("DELETE", ["wishlists", id]) => wishlists::delete(call, state, id),
         ("POST", ["wishlists", id, "wishlist-items"]) => wishlists::add_item(call, state, id),
-        ("DELETE", ["wishlists", id, "wishlist-items", sku]) => {
-            wishlists::remove_item(call, state, id, sku)
-        }
+        ("DELETE", ["wishlists", id, "wishlist-items", sku]) => wishlists::remove_item(call, state, id, sku),
 
         _ => Err(Error::no_route()),
     }

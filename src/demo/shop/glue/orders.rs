@@ -15,8 +15,7 @@ use crate::demo::shop::catalog::{Catalog, Language};
 use crate::demo::shop::customers::{Customer, past_order_time};
 use crate::demo::shop::ids;
 use crate::demo::shop::pricing::{
-    COUNTRIES, Country, EURO, Pricing, SHIPPING_TAX_RATE, STANDARD_SHIPPING, ShippingMethod,
-    VOUCHER_CODE, VOUCHER_NAME,
+    COUNTRIES, Country, EURO, Pricing, SHIPPING_TAX_RATE, STANDARD_SHIPPING, ShippingMethod, VOUCHER_CODE, VOUCHER_NAME,
 };
 use crate::demo::shop::wire::{merged, nulls, php_map};
 
@@ -50,17 +49,14 @@ pub fn list(call: &Call, state: &State) -> Result {
     let orders: Vec<_> = own(call, state)?.rev().collect();
     let summary = |order: &&Order| Resource::new("orders", &order.reference, order.summary.clone());
     Ok(match Page::requested(call)? {
-        Some(page) => {
-            document::paged(call, page.of(&orders).map(summary), page.links(call, orders.len()))
-        }
+        Some(page) => document::paged(call, page.of(&orders).map(summary), page.links(call, orders.len())),
         None => document::many(call, orders.iter().map(summary)),
     })
 }
 
 pub fn get(call: &Call, state: &State, reference: &str) -> Result {
     let order = own(call, state)?.find(|order| order.reference == reference);
-    let order = order
-        .ok_or_else(|| Error::new(404, "801", "Can't find order by the given order reference."))?;
+    let order = order.ok_or_else(|| Error::new(404, "801", "Can't find order by the given order reference."))?;
     Ok(document::one(call, 200, order.resource(call)))
 }
 
@@ -71,8 +67,7 @@ fn own<'a>(call: &'a Call, state: &'a State) -> Result<impl DoubleEndedIterator<
 
 /// The order that a sample customer starts with.
 pub fn past(catalog: &Catalog, shop_url: &str, customer: &Customer, number: u32) -> Order {
-    let mut cart =
-        Cart::new(Kind::Customer, customer.reference, "DE", Pricing { currency: EURO, net: false });
+    let mut cart = Cart::new(Kind::Customer, customer.reference, "DE", Pricing { currency: EURO, net: false });
     cart.items.insert(customer.ordered_sku.to_owned(), 1);
     let address = accounts::address(customer);
     let purchase = Purchase {
@@ -84,11 +79,7 @@ pub fn past(catalog: &Catalog, shop_url: &str, customer: &Customer, number: u32)
         payment: &PAYMENT_METHODS[0],
         language: Language::English,
     };
-    Order::new(
-        purchase,
-        &Quote { shipping: vec![STANDARD_SHIPPING], ..Quote::of(&cart, catalog) },
-        shop_url,
-    )
+    Order::new(purchase, &Quote { shipping: vec![STANDARD_SHIPPING], ..Quote::of(&cart, catalog) }, shop_url)
 }
 
 impl Order {
@@ -127,21 +118,18 @@ impl Order {
                 "currencyIsoCode": quote.pricing.currency.code,
                 "priceMode": price_mode(quote.pricing), "totals": totals,
             }),
-            quantities: quote
-                .lines
-                .iter()
-                .map(|line| (line.article.variant.sku.clone(), line.quantity))
-                .collect(),
+            quantities: quote.lines.iter().map(|line| (line.article.variant.sku.clone(), line.quantity)).collect(),
             customer: purchase.customer.map(str::to_owned),
             reference: purchase.reference,
         }
     }
 
     pub(super) fn resource(&self, call: &Call) -> Resource {
-        Resource::new("orders", &self.reference, merged(self.summary.clone(), self.details.clone()))
-            .relate(call, "order-shipments", || {
-                [Resource::new("order-shipments", 1, self.shipment.clone())]
-            })
+        Resource::new("orders", &self.reference, merged(self.summary.clone(), self.details.clone())).relate(
+            call,
+            "order-shipments",
+            || [Resource::new("order-shipments", 1, self.shipment.clone())],
+        )
     }
 }
 
@@ -158,11 +146,7 @@ fn address(given: &Value) -> Value {
 
 fn item(line: Line, language: Language, shop_url: &str) -> Value {
     let (product, variant) = (line.article.product, line.article.variant);
-    let options = variant
-        .options
-        .iter()
-        .map(|(key, value)| (key.clone(), value.get(language).into()))
-        .collect();
+    let options = variant.options.iter().map(|(key, value)| (key.clone(), value.get(language).into())).collect();
     let tax_rate = format!("{}.00", product.tax_rate);
     let item = json!({
         "state": ITEM_STATE, "name": product.name.get(language), "sku": variant.sku,
@@ -192,8 +176,7 @@ fn discounts(amount: i64) -> Value {
 fn expense(quote: &Quote, method: &ShippingMethod) -> Value {
     let price = quote.shipping_price(method);
     let tax = quote.pricing.tax(price, SHIPPING_TAX_RATE);
-    let ((gross, net), to_pay) =
-        (gross_and_net(quote.pricing, price), quote.pricing.payable(price, tax));
+    let ((gross, net), to_pay) = (gross_and_net(quote.pricing, price), quote.pricing.payable(price, tax));
     let expense = json!({
         "type": "SHIPMENT_EXPENSE_TYPE", "name": method.name, "sumPrice": price,
         "unitGrossPrice": gross, "sumGrossPrice": gross, "unitNetPrice": net, "sumNetPrice": net,

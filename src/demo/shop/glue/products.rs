@@ -16,18 +16,12 @@ const CONCRETE_PARTS: [&str; 3] =
     ["concrete-product-prices", "concrete-product-availabilities", "concrete-product-image-sets"];
 
 pub fn get_abstract(call: &Call, sku: &str) -> Result {
-    let product = call
-        .catalog
-        .product(sku)
-        .ok_or_else(|| Error::new(404, "301", "Abstract product is not found."))?;
+    let product = call.catalog.product(sku).ok_or_else(|| Error::new(404, "301", "Abstract product is not found."))?;
     Ok(document::one(call, 200, abstract_product(call, product)))
 }
 
 pub fn get_concrete(call: &Call, sku: &str) -> Result {
-    let article = call
-        .catalog
-        .article(sku)
-        .ok_or_else(|| Error::new(404, "302", "Concrete product is not found."))?;
+    let article = call.catalog.article(sku).ok_or_else(|| Error::new(404, "302", "Concrete product is not found."))?;
     Ok(document::one(call, 200, concrete_product(call, article)))
 }
 
@@ -42,17 +36,9 @@ pub fn get_concrete_part(call: &Call, sku: &str, name: &str) -> Result {
 }
 
 /// Prices, availability or images, as a list of one.
-fn part(
-    call: &Call,
-    parts: Option<[Resource; 3]>,
-    index: Option<usize>,
-    codes: [&'static str; 3],
-) -> Result {
-    const MISSING: [&str; 3] = [
-        "Can't find product prices.",
-        "Availability is not found.",
-        "Can't find product image sets.",
-    ];
+fn part(call: &Call, parts: Option<[Resource; 3]>, index: Option<usize>, codes: [&'static str; 3]) -> Result {
+    const MISSING: [&str; 3] =
+        ["Can't find product prices.", "Availability is not found.", "Can't find product image sets."];
     let index = index.ok_or_else(Error::no_route)?;
     let parts = parts.ok_or_else(|| Error::new(404, codes[index], MISSING[index]))?;
     Ok(document::many(call, parts.into_iter().nth(index)))
@@ -60,15 +46,12 @@ fn part(
 
 /// With whatever the request includes.
 pub fn abstract_product(call: &Call, product: &Product) -> Resource {
-    let variants = || {
-        product.articles().map(|article| bare_concrete(call, article).with_parent(call, product))
-    };
+    let variants = || product.articles().map(|article| bare_concrete(call, article).with_parent(call, product));
     bare_abstract(call, product).relate(call, "concrete-products", variants)
 }
 
 pub fn concrete_product(call: &Call, article: Article) -> Resource {
-    bare_concrete(call, article)
-        .relate(call, "abstract-products", || [abstract_product(call, article.product)])
+    bare_concrete(call, article).relate(call, "abstract-products", || [abstract_product(call, article.product)])
 }
 
 impl Resource {
@@ -77,10 +60,7 @@ impl Resource {
     }
 
     fn with_parts(self, call: &Call, names: [&'static str; 3], parts: [Self; 3]) -> Self {
-        names
-            .into_iter()
-            .zip(parts)
-            .fold(self, |resource, (name, part)| resource.relate(call, name, || [part]))
+        names.into_iter().zip(parts).fold(self, |resource, (name, part)| resource.relate(call, name, || [part]))
     }
 }
 
@@ -97,13 +77,9 @@ fn bare_abstract(call: &Call, product: &Product) -> Resource {
             }
         }
         // One level per option, such as `size:M`, then `color:Blue`.
-        let mut steps = variant
-            .options
-            .iter()
-            .map(|(key, value)| format!("{key}:{}", value.get(call.language)));
+        let mut steps = variant.options.iter().map(|(key, value)| format!("{key}:{}", value.get(call.language)));
         if let Some(first) = steps.next() {
-            let leaf = steps
-                .fold(variants.entry(first).or_insert(Value::Null), |level, step| &mut level[step]);
+            let leaf = steps.fold(variants.entry(first).or_insert(Value::Null), |level, step| &mut level[step]);
             *leaf = json!({"id_product_concrete": variant.sku});
         }
     }
@@ -119,9 +95,7 @@ fn bare_abstract(call: &Call, product: &Product) -> Resource {
         },
         "url": product_url(call, product),
     });
-    let category = || {
-        call.catalog.category(product.category).map(|category| categories::resource(call, category))
-    };
+    let category = || call.catalog.category(product.category).map(|category| categories::resource(call, category));
     Resource::new("abstract-products", &product.sku, merged(attributes, texts(call, product)))
         .with_parts(call, ABSTRACT_PARTS, abstract_parts(call, product))
         .relate(call, "category-nodes", category)
@@ -136,30 +110,21 @@ fn bare_concrete(call: &Call, article: Article) -> Resource {
         "productAbstractSku": product.sku,
         "attributes": merged(json!({"brand": product.brand}), options(call, article).into()),
     });
-    Resource::new("concrete-products", &variant.sku, merged(attributes, texts(call, product)))
-        .with_parts(call, CONCRETE_PARTS, concrete_parts(call, article))
+    Resource::new("concrete-products", &variant.sku, merged(attributes, texts(call, product))).with_parts(
+        call,
+        CONCRETE_PARTS,
+        concrete_parts(call, article),
+    )
 }
 
 fn options(call: &Call, article: Article) -> Map<String, Value> {
-    article
-        .variant
-        .options
-        .iter()
-        .map(|(key, value)| (key.clone(), value.get(call.language).into()))
-        .collect()
+    article.variant.options.iter().map(|(key, value)| (key.clone(), value.get(call.language).into())).collect()
 }
 
 /// What an abstract product and its variants have in common.
 fn texts(call: &Call, product: &Product) -> Value {
-    let (name, description) =
-        (product.name.get(call.language), product.description.get(call.language));
-    let keys: Vec<_> = product
-        .variants
-        .iter()
-        .take(1)
-        .flat_map(|v| v.options.keys())
-        .map(String::as_str)
-        .collect();
+    let (name, description) = (product.name.get(call.language), product.description.get(call.language));
+    let keys: Vec<_> = product.variants.iter().take(1).flat_map(|v| v.options.keys()).map(String::as_str).collect();
     let labels = keys.iter().chain(&["brand"]).map(|key| (*key, option_label(key, call.language)));
     json!({
         "averageRating": null, "reviewCount": 0, "name": name, "description": description,
@@ -180,12 +145,7 @@ fn abstract_parts(call: &Call, product: &Product) -> [Resource; 3] {
         "quantity": format!("{stock}.0000000000"),
     });
     let prices = cheapest(product).map(|article| prices(call, article)).unwrap_or_default();
-    parts(
-        "abstract-products",
-        &product.sku,
-        ABSTRACT_PARTS,
-        [prices, availability, image_sets(call, product)],
-    )
+    parts("abstract-products", &product.sku, ABSTRACT_PARTS, [prices, availability, image_sets(call, product)])
 }
 
 fn concrete_parts(call: &Call, article: Article) -> [Resource; 3] {
@@ -198,15 +158,9 @@ fn concrete_parts(call: &Call, article: Article) -> [Resource; 3] {
     parts("concrete-products", &variant.sku, CONCRETE_PARTS, attributes)
 }
 
-fn parts(
-    parent: &str,
-    sku: &str,
-    names: [&'static str; 3],
-    mut attributes: [Value; 3],
-) -> [Resource; 3] {
+fn parts(parent: &str, sku: &str, names: [&'static str; 3], mut attributes: [Value; 3]) -> [Resource; 3] {
     std::array::from_fn(|i| {
-        Resource::new(names[i], sku, attributes[i].take())
-            .at(format!("/{parent}/{sku}/{}", names[i]))
+        Resource::new(names[i], sku, attributes[i].take()).at(format!("/{parent}/{sku}/{}", names[i]))
     })
 }
 
@@ -216,8 +170,7 @@ pub fn cheapest(product: &Product) -> Option<Article<'_>> {
 }
 
 fn prices(call: &Call, Article { product, variant }: Article) -> Value {
-    let amount =
-        |euro_cents, net| Pricing { net, ..call.pricing }.price(euro_cents, product.tax_rate);
+    let amount = |euro_cents, net| Pricing { net, ..call.pricing }.price(euro_cents, product.tax_rate);
     let tiers = variant.tiers.iter().map(|tier| {
         json!({
             "netAmount": amount(tier.price, true), "grossAmount": amount(tier.price, false),

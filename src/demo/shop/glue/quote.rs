@@ -26,8 +26,7 @@ impl<'a> Quote<'a> {
         let pricing = cart.pricing;
         let lines = cart.items.iter().filter_map(|(sku, &quantity)| {
             let article = catalog.article(sku)?;
-            let unit_price =
-                pricing.price(article.variant.unit_price(quantity), article.product.tax_rate);
+            let unit_price = pricing.price(article.variant.unit_price(quantity), article.product.tax_rate);
             let unit_discount = if cart.has_voucher { voucher_discount(unit_price) } else { 0 };
             Some(Line { article, quantity, pricing, unit_price, unit_discount })
         });

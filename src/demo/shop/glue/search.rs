@@ -27,8 +27,7 @@ pub fn search(call: &Call) -> Result {
     let page = page(call)?;
     let mut hits = matching(call);
     hits.retain(|product| passes_filters(call, product));
-    let sort =
-        call.query["sort"].as_str().filter(|sort| SORTS.iter().any(|(name, _)| name == sort));
+    let sort = call.query["sort"].as_str().filter(|sort| SORTS.iter().any(|(name, _)| name == sort));
     match sort {
         Some("name_asc") => hits.sort_by_key(|product| product.name.get(call.language)),
         Some("name_desc") => hits.sort_by_key(|product| Reverse(product.name.get(call.language))),
@@ -64,11 +63,8 @@ pub fn search(call: &Call) -> Result {
         "rangeFacets": [price_facet(call, &hits)],
         "categoryTreeFilter": category_filter(call, &hits, ROOT_CATEGORY),
     });
-    let resource = Resource::without_id("catalog-search", attributes).relate(
-        call,
-        "abstract-products",
-        || page.of(&hits).map(|hit| products::abstract_product(call, hit)),
-    );
+    let resource = Resource::without_id("catalog-search", attributes)
+        .relate(call, "abstract-products", || page.of(&hits).map(|hit| products::abstract_product(call, hit)));
     Ok(document::paged(call, [resource], page.links(call, hits.len())))
 }
 
@@ -80,9 +76,8 @@ pub fn suggest(call: &Call) -> Result {
         let matches = !term.is_empty() && name.to_lowercase().contains(&term);
         matches.then(|| json!({"name": name, "url": categories::url(call, category)}))
     });
-    let linked_hit = |product: &&Product| {
-        merged(hit(call, product), json!({"url": products::product_url(call, product)}))
-    };
+    let linked_hit =
+        |product: &&Product| merged(hit(call, product), json!({"url": products::product_url(call, product)}));
     let attributes = json!({
         "completion": Value::from_iter(hits.iter().map(|hit| hit.name.get(call.language).to_lowercase())),
         "categories": Value::from_iter(categories),
@@ -104,9 +99,7 @@ fn check_integers(query: &Value) -> Result<()> {
         ("rating.max", &rating["max"]),
     ];
     match numbers.iter().find(|(_, value)| !value.is_null() && natural(value).is_none()) {
-        Some((name, _)) => {
-            Err(Error::new(400, "503", format!("Value of {name} must be of type integer.")))
-        }
+        Some((name, _)) => Err(Error::new(400, "503", format!("Value of {name} must be of type integer."))),
         None => Ok(()),
     }
 }
@@ -116,9 +109,7 @@ fn page(call: &Call) -> Result<Page> {
     if let Some(Page { offset, limit }) = Page::requested(call)? {
         return Ok(Page { offset: offset / limit * limit, limit });
     }
-    let limit = natural(&call.query["ipp"])
-        .filter(|size| PAGE_SIZES.contains(size))
-        .unwrap_or(PAGE_SIZES[0]) as usize;
+    let limit = natural(&call.query["ipp"]).filter(|size| PAGE_SIZES.contains(size)).unwrap_or(PAGE_SIZES[0]) as usize;
     let number = natural(&call.query["page"]).unwrap_or(1) as usize;
     Ok(Page { offset: number.saturating_sub(1) * limit, limit })
 }
@@ -128,20 +119,11 @@ fn matching<'a>(call: &Call<'a>) -> Vec<&'a Product> {
     let terms = words(call.query["q"].as_str().unwrap_or_default());
     let score = |product: &Product| -> usize {
         let name = product.name.get(call.language).to_lowercase();
-        let mut other = words(&format!(
-            "{} {} {}",
-            product.sku,
-            product.brand,
-            product.description.get(call.language)
-        ));
+        let mut other = words(&format!("{} {} {}", product.sku, product.brand, product.description.get(call.language)));
         other.extend(product.articles().map(|article| article.variant.sku.clone()));
-        terms
-            .iter()
-            .map(|term| if name.contains(term) { 3 } else { usize::from(other.contains(term)) })
-            .sum()
+        terms.iter().map(|term| if name.contains(term) { 3 } else { usize::from(other.contains(term)) }).sum()
     };
-    let mut hits: Vec<_> =
-        call.catalog.listed().filter(|product| terms.is_empty() || score(product) > 0).collect();
+    let mut hits: Vec<_> = call.catalog.listed().filter(|product| terms.is_empty() || score(product) > 0).collect();
     hits.sort_by_cached_key(|product| Reverse(score(product)));
     hits
 }
@@ -168,8 +150,7 @@ fn colors<'a>(call: &Call, product: &'a Product) -> Vec<&'a str> {
 }
 
 fn price(call: &Call, product: &Product) -> i64 {
-    products::cheapest(product)
-        .map_or(0, |article| call.pricing.price(article.variant.price, product.tax_rate))
+    products::cheapest(product).map_or(0, |article| call.pricing.price(article.variant.price, product.tax_rate))
 }
 
 fn hit(call: &Call, product: &Product) -> Value {
@@ -180,19 +161,13 @@ fn hit(call: &Call, product: &Product) -> Value {
 }
 
 fn priced_hit(call: &Call, product: &Product) -> Value {
-    let (price, amount) =
-        (price(call, product), if call.pricing.net { "netAmount" } else { "grossAmount" });
+    let (price, amount) = (price(call, product), if call.pricing.net { "netAmount" } else { "grossAmount" });
     let currency = products::currency(call.pricing.currency);
     let prices = json!([{"priceTypeName": "DEFAULT", "currency": currency, amount: price, "DEFAULT": price}]);
     merged(hit(call, product), json!({"prices": prices}))
 }
 
-fn value_facet(
-    call: &Call,
-    name: &str,
-    label: &str,
-    values: impl Iterator<Item = impl Into<Value>>,
-) -> Value {
+fn value_facet(call: &Call, name: &str, label: &str, values: impl Iterator<Item = impl Into<Value>>) -> Value {
     let mut counts = IndexMap::<Value, u32>::new();
     values.for_each(|value| *counts.entry(value.into()).or_default() += 1);
     json!({

@@ -17,26 +17,13 @@ pub struct Store {
 
 /// The first is the default.
 pub static STORES: [Store; 2] = [
-    Store {
-        name: "DE",
-        time_zone: "Europe/Berlin",
-        language: Language::English,
-        currencies: CURRENCIES,
-    },
-    Store {
-        name: "AT",
-        time_zone: "Europe/Vienna",
-        language: Language::German,
-        currencies: &[EURO],
-    },
+    Store { name: "DE", time_zone: "Europe/Berlin", language: Language::English, currencies: CURRENCIES },
+    Store { name: "AT", time_zone: "Europe/Vienna", language: Language::German, currencies: &[EURO] },
 ];
 
 impl Store {
     pub fn named(name: &str) -> Result<&'static Self> {
-        STORES
-            .iter()
-            .find(|store| store.name == name)
-            .ok_or_else(|| Error::new(404, "601", "Store not found."))
+        STORES.iter().find(|store| store.name == name).ok_or_else(|| Error::new(404, "601", "Store not found."))
     }
 
     fn resource(&self) -> Resource {
@@ -72,23 +59,16 @@ pub fn customer_access(call: &Call) -> Result {
     if call.settings.guest_checkout_off {
         restricted.extend(["checkout", "checkout-data"]);
     }
-    Ok(document::many(
-        call,
-        [Resource::without_id("customer-access", json!({"resourceTypes": restricted}))],
-    ))
+    Ok(document::many(call, [Resource::without_id("customer-access", json!({"resourceTypes": restricted}))]))
 }
 
 /// A failure is an ordinary `data` document under an error status.
 pub fn health(call: &Call) -> Result {
     const SERVICES: [&str; 3] = ["search", "storage", "zed-request"];
-    let asked: Vec<_> =
-        call.query["services"].as_str().map_or(SERVICES.to_vec(), |list| list.split(',').collect());
+    let asked: Vec<_> = call.query["services"].as_str().map_or(SERVICES.to_vec(), |list| list.split(',').collect());
     let known = asked.iter().all(|service| SERVICES.contains(service));
     let status = if known { http::StatusCode::OK } else { http::StatusCode::BAD_REQUEST };
-    let services = asked
-        .iter()
-        .filter(|_| known)
-        .map(|name| json!({"name": name, "status": true, "message": null}));
+    let services = asked.iter().filter(|_| known).map(|name| json!({"name": name, "status": true, "message": null}));
     let attributes = json!({
         "status": known.then_some("healthy"),
         "statusCode": status.as_u16(),

@@ -14,12 +14,7 @@ fn body(kind: &str, attributes: Value) -> Value {
     json!({"data": {"type": kind, "attributes": attributes}})
 }
 
-async fn post(
-    shop: &SampleShop,
-    path: &str,
-    headers: &[(&str, &str)],
-    attributes: Value,
-) -> Answer {
+async fn post(shop: &SampleShop, path: &str, headers: &[(&str, &str)], attributes: Value) -> Answer {
     let kind = path.split('?').next().unwrap().rsplit('/').next().unwrap();
     send(shop, &format!("POST {path}"), headers, body(kind, attributes)).await.unwrap()
 }
@@ -60,20 +55,14 @@ async fn search_finds_skus_that_the_cart_refuses() {
 async fn search_pages_only_with_offset_and_limit_together() {
     let shop = start().await;
     let pagination = |answer: &Answer| answer.body["data"][0]["attributes"]["pagination"].clone();
-    assert_eq!(
-        pagination(&get(&shop, "/catalog-search?page[limit]=5", &[]).await)["currentItemsPerPage"],
-        12
-    );
+    assert_eq!(pagination(&get(&shop, "/catalog-search?page[limit]=5", &[]).await)["currentItemsPerPage"], 12);
     assert_eq!(get(&shop, "/catalog-search?page[offset]=5", &[]).await.status, 400);
     assert_eq!(get(&shop, "/catalog-search?price[max]=9.5", &[]).await.error(), (400, "503"));
     assert_eq!(pagination(&get(&shop, "/catalog-search?price[max]=7", &[]).await)["numFound"], 2);
 
     let second = get(&shop, "/catalog-search?page[offset]=7&page[limit]=5", &[]).await;
     assert_eq!(pagination(&second)["currentPage"], 2);
-    assert_eq!(
-        second.body["links"]["next"],
-        format!("{}/catalog-search?page[offset]=10&page[limit]=5", shop.url())
-    );
+    assert_eq!(second.body["links"]["next"], format!("{}/catalog-search?page[offset]=10&page[limit]=5", shop.url()));
 }
 
 #[tokio::test]
@@ -85,18 +74,14 @@ async fn products_follow_include_fields_locale_and_currency() {
     assert_eq!(tent.body["data"]["attributes"], json!({"name": "Alpin-Zelt"}));
     assert_eq!(tent.body["included"].as_array().unwrap().len(), 6);
     assert_eq!(tent.body["included"][0]["attributes"]["price"], 39840);
-    assert_eq!(
-        get(&shop, path, &[("accept-language", "de_DE")]).await.header("content-language"),
-        "en_US"
-    );
+    assert_eq!(get(&shop, path, &[("accept-language", "de_DE")]).await.header("content-language"), "en_US");
     assert_eq!(get(&shop, path, &[("store", "AT")]).await.error(), (400, "313"));
 }
 
 #[tokio::test]
 async fn denials_have_glues_statuses_and_codes() {
     let shop = start().await;
-    let bearer =
-        |seconds| format!("Bearer {}", shop.glue_token(&["customer"], Some("DE--1"), seconds));
+    let bearer = |seconds| format!("Bearer {}", shop.glue_token(&["customer"], Some("DE--1"), seconds));
     let (valid, expired) = (bearer(60), bearer(-60));
     let ada = [("authorization", valid.as_str())];
     assert_eq!(get(&shop, "/orders", &[]).await.error(), (403, "002"));
@@ -111,32 +96,17 @@ async fn denials_have_glues_statuses_and_codes() {
 #[tokio::test]
 async fn the_public_key_verifies_the_tokens() {
     let shop = start().await;
-    let key =
-        jsonwebtoken::DecodingKey::from_rsa_pem(shop.jwt_public_key_pem().as_bytes()).unwrap();
+    let key = jsonwebtoken::DecodingKey::from_rsa_pem(shop.jwt_public_key_pem().as_bytes()).unwrap();
     let token = shop.glue_token(&["agent"], None, 60);
     let (message, signature) = token.rsplit_once('.').unwrap();
-    assert!(
-        jsonwebtoken::crypto::verify(
-            signature,
-            message.as_bytes(),
-            &key,
-            jsonwebtoken::Algorithm::RS256
-        )
-        .unwrap()
-    );
+    assert!(jsonwebtoken::crypto::verify(signature, message.as_bytes(), &key, jsonwebtoken::Algorithm::RS256).unwrap());
 }
 
 #[tokio::test]
 async fn a_login_takes_over_the_guest_cart_and_its_refresh_token_works_once() {
     let shop = start().await;
     guest_cart(&shop, "108_1", 1).await;
-    let login = post(
-        &shop,
-        "/access-tokens",
-        GUEST,
-        json!({"username": ADA.email, "password": ADA.password}),
-    )
-    .await;
+    let login = post(&shop, "/access-tokens", GUEST, json!({"username": ADA.email, "password": ADA.password})).await;
     let tokens = &login.body["data"]["attributes"];
     let bearer = format!("Bearer {}", tokens["accessToken"].as_str().unwrap());
     let carts = get(&shop, "/carts?include=items", &[("authorization", &bearer)]).await;
@@ -155,13 +125,11 @@ async fn changing_a_customer_cart_needs_its_current_etag() {
     let shop = start().await;
     let bearer = format!("Bearer {}", shop.glue_token(&["customer"], Some("DE--1"), 60));
     let ada = ("authorization", bearer.as_str());
-    let attributes =
-        json!({"name": "Trip", "priceMode": "GROSS_MODE", "currency": "EUR", "store": "DE"});
+    let attributes = json!({"name": "Trip", "priceMode": "GROSS_MODE", "currency": "EUR", "store": "DE"});
     let cart = post(&shop, "/carts", &[ada], attributes).await;
     let line = format!("PATCH /carts/{}", cart.body["data"]["id"].as_str().unwrap());
-    let rename = async |headers: &[_]| {
-        send(&shop, &line, headers, body("carts", json!({"name": "Hut"}))).await.unwrap()
-    };
+    let rename =
+        async |headers: &[_]| send(&shop, &line, headers, body("carts", json!({"name": "Hut"}))).await.unwrap();
     assert_eq!(rename(&[ada]).await.error(), (428, "005"));
     assert_eq!(rename(&[ada, ("if-match", cart.header("etag"))]).await.status, 200);
     assert_eq!(rename(&[ada, ("if-match", cart.header("etag"))]).await.error(), (412, "006"));
@@ -178,10 +146,7 @@ async fn a_guest_orders_with_tier_price_voucher_and_shipping() {
     assert_eq!(post(&shop, "/checkout", GUEST, incomplete).await.error(), (422, "901"));
 
     let placed = post(&shop, "/checkout?include=orders", GUEST, checkout(&cart)).await;
-    assert_eq!(
-        placed.body["included"][0]["attributes"]["totals"]["grandTotal"],
-        10 * (1195 - 120) + 490
-    );
+    assert_eq!(placed.body["included"][0]["attributes"]["totals"]["grandTotal"], 10 * (1195 - 120) + 490);
     assert_eq!(post(&shop, "/checkout", GUEST, checkout(&cart)).await.error(), (422, "1103"));
     let stock = get(&shop, "/concrete-products/205_1/concrete-product-availabilities", &[]).await;
     assert_eq!(stock.body["data"][0]["attributes"]["quantity"], 290);

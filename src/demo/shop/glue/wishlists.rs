@@ -67,15 +67,12 @@ pub fn add_item(call: &Call, state: &mut State, id: &str) -> Result {
 
 pub fn remove_item(call: &Call, state: &mut State, id: &str, sku: &str) -> Result {
     let removed = find(call, state, id)?.skus.shift_remove(sku);
-    removed
-        .then(no_content)
-        .ok_or_else(|| Error::new(404, "208", "No item with the provided SKU in the wishlist."))
+    removed.then(no_content).ok_or_else(|| Error::new(404, "208", "No item with the provided SKU in the wishlist."))
 }
 
 fn find<'a>(call: &Call, state: &'a mut State, id: &str) -> Result<&'a mut Wishlist> {
     let customer = call.customer()?;
-    let wishlist =
-        state.wishlists.iter_mut().find(|wishlist| wishlist.id == id && wishlist.owner == customer);
+    let wishlist = state.wishlists.iter_mut().find(|wishlist| wishlist.id == id && wishlist.owner == customer);
     wishlist.ok_or_else(|| Error::new(404, "201", "Can't find wishlist."))
 }
 
@@ -101,8 +98,7 @@ impl Wishlist {
     }
 
     fn item(&self, call: &Call, sku: &str) -> Resource {
-        let product =
-            || call.catalog.article(sku).map(|article| products::concrete_product(call, article));
+        let product = || call.catalog.article(sku).map(|article| products::concrete_product(call, article));
         Resource::new("wishlist-items", sku, json!({"sku": sku}))
             .at(format!("/wishlists/{}/wishlist-items/{sku}", self.id))
             .relate(call, "concrete-products", product)

@@ -44,10 +44,7 @@ impl Account {
                 "countryId": reference::country_id(GERMANY),
             },
         });
-        Self {
-            password: Some(customer.password.to_owned()),
-            ..Self::new(account_id(customer), index, &form)
-        }
+        Self { password: Some(customer.password.to_owned()), ..Self::new(account_id(customer), index, &form) }
     }
 
     /// A guest, from a valid registration form. The top-level names overwrite the billing address's. A shipping address
@@ -55,11 +52,8 @@ impl Account {
     pub fn new(id: String, index: usize, form: &Value) -> Self {
         let profile = profile(form);
         let (billing_address, mut shipping_address) = (ids::random(), ids::random());
-        let mut addresses = vec![addresses::address(
-            &billing_address,
-            &id,
-            &merged(form["billingAddress"].clone(), profile.clone()),
-        )];
+        let mut addresses =
+            vec![addresses::address(&billing_address, &id, &merged(form["billingAddress"].clone(), profile.clone()))];
         match &form["shippingAddress"] {
             Value::Null => shipping_address.clone_from(&billing_address),
             given => addresses.push(addresses::address(&shipping_address, &id, given)),
@@ -177,19 +171,11 @@ pub fn change_profile(call: &mut Call, state: &mut State) -> Result {
 
 pub fn change_email(call: &mut Call, state: &mut State) -> Result {
     let (account, form) = (call.customer()?, &call.body);
-    let unconfirmed = (form["email"] != form["emailConfirmation"]).then(|| {
-        Error::violation(
-            "NOT_EQUAL_ERROR",
-            "/email",
-            "This value should be equal to emailConfirmation.",
-        )
-    });
-    let wrong_password = (form["password"].as_str() != account.password.as_deref()).then(|| {
-        Error::violation("CUSTOMER_PASSWORD_NOT_CORRECT", "/password", "Your password is wrong")
-    });
-    Error::all(
-        [email_violation(form, state, true), unconfirmed, wrong_password].into_iter().flatten(),
-    )?;
+    let unconfirmed = (form["email"] != form["emailConfirmation"])
+        .then(|| Error::violation("NOT_EQUAL_ERROR", "/email", "This value should be equal to emailConfirmation."));
+    let wrong_password = (form["password"].as_str() != account.password.as_deref())
+        .then(|| Error::violation("CUSTOMER_PASSWORD_NOT_CORRECT", "/password", "Your password is wrong"));
+    Error::all([email_violation(form, state, true), unconfirmed, wrong_password].into_iter().flatten())?;
     form["email"].as_str().unwrap_or_default().clone_into(&mut stored(call, state)?.email);
     succeeded(call)
 }

@@ -14,8 +14,7 @@ const FIELDS: &str = "countryId countryStateId salutationId title firstName last
                       city phoneNumber additionalAddressLine1 additionalAddressLine2";
 
 pub fn address(id: &str, account_id: &str, form: &Value) -> Value {
-    let fields =
-        FIELDS.split_whitespace().map(|field| (field, json!(filled(&form[field])))).collect();
+    let fields = FIELDS.split_whitespace().map(|field| (field, json!(filled(&form[field])))).collect();
     let related = json!({
         "customerId": account_id,
         "country": reference::find_country(&form["countryId"]).map(reference::country),
@@ -33,25 +32,18 @@ pub fn violations(form: &Value, pointer: &str, settings: Settings) -> Result<Vec
         ("street", "STREET"),
         ("city", "CITY"),
     ];
-    let required = required
-        .into_iter()
-        .chain(settings.phone_required.then_some(("phoneNumber", "PHONE_NUMBER")));
+    let required = required.into_iter().chain(settings.phone_required.then_some(("phoneNumber", "PHONE_NUMBER")));
     let blank = |(field, name)| {
         let detail = format!("VIOLATION::{name}_IS_BLANK_ERROR");
         Error::invalid("IS_BLANK_ERROR", &format!("{pointer}/{field}"), &detail, &form[field])
     };
-    let mut violations: Vec<_> =
-        required.filter(|(field, _)| filled(&form[field]).is_none()).map(blank).collect();
+    let mut violations: Vec<_> = required.filter(|(field, _)| filled(&form[field]).is_none()).map(blank).collect();
     if let Some(id) = filled(&form["countryId"]).map(valid_id).transpose()? {
         if reference::find_country(&form["countryId"]).is_none() {
             violations.push(Error::no_entity("country", id, &format!("{pointer}/countryId")));
         } else if filled(&form["zipcode"]).is_none() {
             let detail = "Postal code is required for that country";
-            violations.push(Error::violation(
-                "IS_BLANK_ERROR",
-                &format!("{pointer}/zipcode"),
-                detail,
-            ));
+            violations.push(Error::violation("IS_BLANK_ERROR", &format!("{pointer}/zipcode"), detail));
         }
     }
     if let Some(id) = filled(&form["salutationId"]).map(valid_id).transpose()?
@@ -79,11 +71,8 @@ pub fn delete(call: &mut Call, state: &mut State) -> Result {
     let id = existing(call, call.segment(2))?;
     let account = accounts::stored(call, state)?;
     if account.billing_address == id || account.shipping_address == id {
-        let detail = format!(
-            "Customer address with id \"{id}\" is a default address and cannot be deleted."
-        );
-        return Err(Error::new(400, "CHECKOUT__CUSTOMER_ADDRESS_IS_DEFAULT", detail)
-            .with(json!({"addressId": id})));
+        let detail = format!("Customer address with id \"{id}\" is a default address and cannot be deleted.");
+        return Err(Error::new(400, "CHECKOUT__CUSTOMER_ADDRESS_IS_DEFAULT", detail).with(json!({"addressId": id})));
     }
     account.addresses.retain(|address| address["id"] != id);
     Ok(no_content())
@@ -116,14 +105,7 @@ fn save(call: &Call, state: &mut State, id: &str) -> Result {
 
 fn existing<'a>(call: &Call, id: &'a str) -> Result<&'a str> {
     let error = || {
-        Error::new(
-            400,
-            "CHECKOUT__CUSTOMER_ADDRESS_NOT_FOUND",
-            format!("Customer address with id \"{id}\" not found."),
-        )
+        Error::new(400, "CHECKOUT__CUSTOMER_ADDRESS_NOT_FOUND", format!("Customer address with id \"{id}\" not found."))
     };
-    call.buyer()?
-        .address(valid_id(id)?)
-        .map(|_| id)
-        .ok_or_else(|| error().with(json!({"addressId": id})))
+    call.buyer()?.address(valid_id(id)?).map(|_| id).ok_or_else(|| error().with(json!({"addressId": id})))
 }

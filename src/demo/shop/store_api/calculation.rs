@@ -33,47 +33,30 @@ pub struct Position<'a> {
 
 impl<'a> Calculation<'a> {
     pub fn of(visit: &Visit<'a>, cart: &Cart) -> Self {
-        let mut this = Self {
-            cart: Cart::default(),
-            positions: Vec::new(),
-            discount: None,
-            shipping: None,
-            errors: Map::new(),
-        };
+        let mut this =
+            Self { cart: Cart::default(), positions: Vec::new(), discount: None, shipping: None, errors: Map::new() };
         cart.lines.iter().for_each(|line| this.add_position(visit, line));
         if this.positions.is_empty() {
             return this;
         }
-        let goods =
-            Price::sum(visit.pricing(), this.positions.iter().map(|position| &position.price));
+        let goods = Price::sum(visit.pricing(), this.positions.iter().map(|position| &position.price));
         this.discount = cart.code.as_ref().map(|_| goods.map(|amount| -voucher_discount(amount)));
         this.cart.code.clone_from(&cart.code);
-        this.shipping =
-            Some(Price::of(visit.pricing(), methods::shipping_price(visit), SHIPPING_TAX_RATE, 1));
+        this.shipping = Some(Price::of(visit.pricing(), methods::shipping_price(visit), SHIPPING_TAX_RATE, 1));
         this.check_delivery(visit);
         this
     }
 
     pub fn price(&self, visit: &Visit) -> Value {
-        let positions = Price::sum(
-            visit.pricing(),
-            self.positions.iter().map(|p| &p.price).chain(&self.discount),
-        );
-        Price::sum(visit.pricing(), self.shipping.iter().chain([&positions]))
-            .of_cart(&positions, visit.tax_status())
+        let positions = Price::sum(visit.pricing(), self.positions.iter().map(|p| &p.price).chain(&self.discount));
+        Price::sum(visit.pricing(), self.shipping.iter().chain([&positions])).of_cart(&positions, visit.tax_status())
     }
 
     /// Covers lines, total and methods, but neither buyer nor address. Equal carts have equal hashes.
     pub fn hash(&self, visit: &Visit) -> String {
-        let lines: Value = self
-            .positions
-            .iter()
-            .map(|p| json!([p.line.id, p.line.quantity, p.price.total()]))
-            .collect();
-        let methods = [
-            methods::shipping_id(visit.context.shipping),
-            methods::payment_id(visit.context.payment),
-        ];
+        let lines: Value =
+            self.positions.iter().map(|p| json!([p.line.id, p.line.quantity, p.price.total()])).collect();
+        let methods = [methods::shipping_id(visit.context.shipping), methods::payment_id(visit.context.payment)];
         let content = json!([lines, self.price(visit)["totalPrice"], methods]).to_string();
         ids::stable("hash", &content) + &ids::stable("hash, second half", &content)
     }
@@ -87,8 +70,7 @@ impl<'a> Calculation<'a> {
         message: String,
         parameters: Value,
     ) -> &mut Value {
-        let (key, block) =
-            (format!("{message_key}{suffix}"), !message_key.starts_with("promotion"));
+        let (key, block) = (format!("{message_key}{suffix}"), !message_key.starts_with("promotion"));
         let entry = json!({
             "message": message, "code": 0, "key": key, "level": level, "messageKey": message_key,
             "parameters": parameters, "block": block, "blockResubmit": block,
@@ -102,8 +84,7 @@ impl<'a> Calculation<'a> {
             // The parent of variants vanishes without a word.
             if product::find_parent(visit.catalog, id).is_none() {
                 let message = "The product %s could not be found".to_owned();
-                self.report("product-not-found", id, ERROR, message, json!({"id": id}))["id"] =
-                    json!(id);
+                self.report("product-not-found", id, ERROR, message, json!({"id": id}))["id"] = json!(id);
             }
             return;
         };
@@ -111,8 +92,7 @@ impl<'a> Calculation<'a> {
         let (min, max) = (article.product.min_purchase, product::max_purchase(article));
         if max < min {
             let message = format!("The product {name} is no longer available");
-            let entry =
-                self.report("product-out-of-stock", id, ERROR, message, json!({"name": name}));
+            let entry = self.report("product-out-of-stock", id, ERROR, message, json!({"name": name}));
             *entry = merged(entry.take(), json!({"id": id, "name": name}));
             return;
         }
@@ -122,19 +102,14 @@ impl<'a> Calculation<'a> {
             let message = format!("The product {name} is only available {max} times");
             self.report("product-stock-reached", id, WARNING, message, parameters);
         } else if line.quantity < min {
-            let message = format!(
-                "The quantity of product {name} is below its minimum and has been increased to {min}"
-            );
+            let message =
+                format!("The quantity of product {name} is below its minimum and has been increased to {min}");
             let entry = self.report("min-order-quantity", id, WARNING, message, parameters);
             *entry = merged(entry.take(), json!({"id": id, "name": name, "quantity": min}));
         }
         let line = Line { quantity, ..line.clone() };
-        let price = Price::of(
-            visit.pricing(),
-            article.variant.unit_price(quantity),
-            article.product.tax_rate,
-            quantity,
-        );
+        let price =
+            Price::of(visit.pricing(), article.variant.unit_price(quantity), article.product.tax_rate, quantity);
         self.cart.lines.push(line.clone());
         self.positions.push(Position { line, article, price });
     }
@@ -144,39 +119,18 @@ impl<'a> Calculation<'a> {
         if !methods::is_available(visit, method) {
             let name = method.name;
             let message = format!("Shipping method {name} not available");
-            self.report(
-                "shipping-method-blocked",
-                &format!("-{name}"),
-                WARNING,
-                message,
-                json!({"name": name}),
-            );
+            self.report("shipping-method-blocked", &format!("-{name}"), WARNING, message, json!({"name": name}));
         }
         if !COUNTRIES.contains(&country) {
             let name = country.name;
             let message = format!("Shippings to shipping address {name} are not possible.");
-            self.report(
-                "shipping-address-blocked",
-                &format!("-{name}"),
-                ERROR,
-                message,
-                json!({"name": name}),
-            );
+            self.report("shipping-address-blocked", &format!("-{name}"), ERROR, message, json!({"name": name}));
         }
-        if let Some(address) =
-            visit.shipping_address().filter(|address| address["salutationId"].is_null())
-        {
+        if let Some(address) = visit.shipping_address().filter(|address| address["salutationId"].is_null()) {
             let message = "A salutation needs to be defined for the shipping address.".to_owned();
             let parameters = json!({"addressId": address["id"]});
-            let entry = self.report(
-                "salutation-missing-shipping-address",
-                "",
-                WARNING,
-                message,
-                parameters.clone(),
-            );
-            entry["route"] =
-                json!({"key": "frontend.account.address.edit.page", "params": parameters});
+            let entry = self.report("salutation-missing-shipping-address", "", WARNING, message, parameters.clone());
+            entry["route"] = json!({"key": "frontend.account.address.edit.page", "params": parameters});
         }
     }
 }

@@ -102,9 +102,7 @@ impl Visit<'_> {
 
     /// Once there is an address, the context's own country is ignored.
     pub fn country(&self) -> &'static Country {
-        let of_address = self
-            .shipping_address()
-            .and_then(|address| reference::find_country(&address["countryId"]));
+        let of_address = self.shipping_address().and_then(|address| reference::find_country(&address["countryId"]));
         of_address.unwrap_or(self.context.country)
     }
 }
@@ -116,14 +114,9 @@ pub fn channel(request: &Request) -> Result<&'static Channel> {
         let detail = "Access key is invalid and could not be identified.";
         return Err(Error::new(500, "FRAMEWORK__API_INVALID_ACCESS_KEY", detail));
     }
-    let channel =
-        [MAIN_CHANNEL, OTHER_CHANNEL].into_iter().find(|channel| channel.access_key == key);
+    let channel = [MAIN_CHANNEL, OTHER_CHANNEL].into_iter().find(|channel| channel.access_key == key);
     channel.ok_or_else(|| {
-        Error::new(
-            412,
-            "FRAMEWORK__ROUTING_SALES_CHANNEL_NOT_FOUND",
-            "No matching sales channel found.",
-        )
+        Error::new(412, "FRAMEWORK__ROUTING_SALES_CHANNEL_NOT_FOUND", "No matching sales channel found.")
     })
 }
 
@@ -131,8 +124,7 @@ pub fn channel(request: &Request) -> Result<&'static Channel> {
 pub fn body(request: &Request) -> Result<Value> {
     let content_type = request.header("content-type").unwrap_or_default();
     if content_type.starts_with("application/json") && !request.body.is_empty() {
-        serde_json::from_slice(&request.body)
-            .map_err(|_| Error::framework(400, "The JSON payload is malformed."))
+        serde_json::from_slice(&request.body).map_err(|_| Error::framework(400, "The JSON payload is malformed."))
     } else if content_type.starts_with("application/x-www-form-urlencoded") {
         Ok(php_form(&request.body))
     } else {
@@ -145,18 +137,12 @@ pub fn language(request: &Request) -> Result<Option<Language>> {
         return Ok(None);
     };
     if !is_id(id) {
-        return Err(Error::new(
-            412,
-            "SYSTEM__LANGUAGE_INVALID_EXCEPTION",
-            "Provided languageId is not a valid uuid",
-        ));
+        return Err(Error::new(412, "SYSTEM__LANGUAGE_INVALID_EXCEPTION", "Provided languageId is not a valid uuid"));
     }
     let found = Language::ALL.into_iter().find(|language| reference::language_id(*language) == id);
     found.map(Some).ok_or_else(|| {
         let available = Language::ALL.map(reference::language_id).join(", ");
-        let detail = format!(
-            "Provided language \"{id}\" is not in list of available languages: {available}"
-        );
+        let detail = format!("Provided language \"{id}\" is not in list of available languages: {available}");
         Error::new(412, "SYSTEM__SALES_CHANNEL_LANGUAGE_NOT_AVAILABLE_EXCEPTION", detail)
     })
 }

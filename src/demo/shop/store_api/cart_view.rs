@@ -61,9 +61,10 @@ pub fn delivery_dates(from: SystemTime) -> [String; 2] {
 
 fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> Value {
     let (family, variant, price) = (article.product, article.variant, price.calculated());
-    let options = variant.options.iter().map(|(key, value)| {
-        json!({"group": option_label(key, visit.language), "option": value.get(visit.language)})
-    });
+    let options = variant
+        .options
+        .iter()
+        .map(|(key, value)| json!({"group": option_label(key, visit.language), "option": value.get(visit.language)}));
     let parent_id = product::parent_id(family);
     let payload = json!({
         "productNumber": variant.sku, "isCloseout": !family.backorder, "stock": variant.stock,
@@ -115,9 +116,8 @@ fn voucher_item(discount: &Price, code: &str) -> Value {
 }
 
 fn line_item(kind: &str, id: &str, referenced_id: &str, fields: Value) -> Value {
-    let unset = nulls(
-        "description cover deliveryInformation quantityInformation requirement dataTimestamp dataContextHash",
-    );
+    let unset =
+        nulls("description cover deliveryInformation quantityInformation requirement dataTimestamp dataContextHash");
     let common = json!({
         "good": kind == "product", "stackable": kind == "product", "removable": true,
         "children": [], "modified": false, "shippingCostAware": true, "modifiedByApp": false,

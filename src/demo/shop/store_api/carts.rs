@@ -63,13 +63,7 @@ pub fn add(call: &mut Call, state: &mut State) -> Result {
     if calculation.discount.is_some() && !had_voucher {
         let (id, message) = (voucher_line_id(), format!("Discount {VOUCHER_NAME} has been added"));
         let parameters = json!({"name": VOUCHER_NAME, "discountLineItemId": id});
-        calculation.report(
-            "promotion-discount-added",
-            &format!("-{id}"),
-            NOTICE,
-            message,
-            parameters,
-        );
+        calculation.report("promotion-discount-added", &format!("-{id}"), NOTICE, message, parameters);
     }
     save(call, state, calculation)
 }
@@ -116,17 +110,11 @@ fn quantity(item: &Value) -> Result<Option<u32>> {
                 .with(json!({"quantity": quantity})))
         }
         None if given.is_null() => Ok(None),
-        None => Err(Error::invalid(
-            "INVALID_TYPE_ERROR",
-            "/quantity",
-            "This value should be of type int.",
-            given,
-        )),
+        None => Err(Error::invalid("INVALID_TYPE_ERROR", "/quantity", "This value should be of type int.", given)),
     }
 }
 
 fn line_not_found(id: &Value) -> Error {
-    let detail =
-        format!("Line item with identifier {} not found.", id.as_str().unwrap_or_default());
+    let detail = format!("Line item with identifier {} not found.", id.as_str().unwrap_or_default());
     Error::new(404, "CHECKOUT__CART_LINE_ITEM_NOT_FOUND", detail).with(json!({"id": id}))
 }

@@ -12,17 +12,11 @@ use crate::demo::shop::ids;
 use crate::demo::shop::wire::{natural, no_content};
 
 pub fn list(call: &mut Call, _: &mut State) -> Result {
-    criteria::list(
-        call,
-        "category",
-        "",
-        numbers(call.visit.catalog).map(|number| tree(&call.visit, number, 1)),
-    )
+    criteria::list(call, "category", "", numbers(call.visit.catalog).map(|number| tree(&call.visit, number, 1)))
 }
 
 pub fn detail(call: &mut Call, _: &mut State) -> Result {
-    let number =
-        if call.segment(1) == "home" { ROOT_CATEGORY } else { existing(call, call.segment(1))? };
+    let number = if call.segment(1) == "home" { ROOT_CATEGORY } else { existing(call, call.segment(1))? };
     call.reply(Criteria::read(call, "")?.load(tree(&call.visit, number, 1))?)
 }
 
@@ -46,8 +40,7 @@ pub fn find(catalog: &Catalog, id: &str) -> Result<Option<u32>> {
 }
 
 fn existing(call: &Call, id: &str) -> Result<u32> {
-    let error =
-        || Error::new(404, "CONTENT__CATEGORY_NOT_FOUND", format!("Category \"{id}\" not found."));
+    let error = || Error::new(404, "CONTENT__CATEGORY_NOT_FOUND", format!("Category \"{id}\" not found."));
     find(call.visit.catalog, id)?.ok_or_else(|| error().with(json!({"categoryId": id})))
 }
 
@@ -58,16 +51,10 @@ fn numbers(catalog: &Catalog) -> impl Iterator<Item = u32> {
 /// A category with `depth` levels of children.
 pub fn tree(visit: &Visit, number: u32, depth: u32) -> Value {
     let catalog = visit.catalog;
-    let name = |number| {
-        catalog.category(number).map_or("Catalogue", |category| category.name.get(visit.language))
-    };
+    let name = |number| catalog.category(number).map_or("Catalogue", |category| category.name.get(visit.language));
     let trail = catalog.trail(number);
-    let ancestors: Vec<_> =
-        trail.iter().filter(|step| **step != number).map(|step| category_id(*step)).collect();
-    let children = catalog
-        .children(number)
-        .filter(|_| depth > 0)
-        .map(|child| tree(visit, child.id, depth - 1));
+    let ancestors: Vec<_> = trail.iter().filter(|step| **step != number).map(|step| category_id(*step)).collect();
+    let children = catalog.children(number).filter(|_| depth > 0).map(|child| tree(visit, child.id, depth - 1));
     let child_count = catalog.children(number).count();
     let fields = json!({
         "versionId": LIVE_VERSION, "parentId": ancestors.last(), "level": trail.len(),

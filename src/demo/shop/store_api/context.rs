@@ -67,24 +67,11 @@ pub fn update(call: &mut Call, state: &mut State) -> Result {
     choose(body, "currency", CURRENCIES.iter().copied(), currency_id, &mut context.currency)?;
     choose(body, "language", Language::ALL, language_id, &mut context.language)?;
     choose(body, "country", LISTED_COUNTRIES, country_id, &mut context.country)?;
-    choose(
-        body,
-        "shippingMethod",
-        SHIPPING_METHODS.iter().copied(),
-        methods::shipping_id,
-        &mut context.shipping,
-    )?;
-    choose(
-        body,
-        "paymentMethod",
-        methods::offered_payments(visit),
-        methods::payment_id,
-        &mut context.payment,
-    )?;
-    for (field, chosen) in [
-        ("billingAddressId", &mut context.billing_address),
-        ("shippingAddressId", &mut context.shipping_address),
-    ] {
+    choose(body, "shippingMethod", SHIPPING_METHODS.iter().copied(), methods::shipping_id, &mut context.shipping)?;
+    choose(body, "paymentMethod", methods::offered_payments(visit), methods::payment_id, &mut context.payment)?;
+    for (field, chosen) in
+        [("billingAddressId", &mut context.billing_address), ("shippingAddressId", &mut context.shipping_address)]
+    {
         if let Some(id) = body[field].as_str() {
             let known = call.buyer()?.address(valid_id(id)?);
             known.ok_or_else(|| Error::no_entity("customer_address", id, &format!("/{field}")))?;
@@ -105,9 +92,8 @@ fn choose<T: Copy>(
     let field = format!("{name}Id");
     if let Some(id) = body[&field].as_str().map(valid_id).transpose()? {
         let found = options.into_iter().find(|option| id_of(*option) == id);
-        *chosen = found.ok_or_else(|| {
-            Error::no_entity(&name.replace("Method", "_method"), id, &format!("/{field}"))
-        })?;
+        *chosen =
+            found.ok_or_else(|| Error::no_entity(&name.replace("Method", "_method"), id, &format!("/{field}")))?;
     }
     Ok(())
 }
@@ -130,10 +116,7 @@ pub fn shipping_location(visit: &Visit) -> Value {
 
 fn customer_group(visit: &Visit) -> Value {
     let fields = json!({"displayGross": !visit.settings.net_prices, "registrationActive": false});
-    translate(
-        entity("customer_group", &customer_group_id(), fields, ""),
-        json!({"name": "Customers"}),
-    )
+    translate(entity("customer_group", &customer_group_id(), fields, ""), json!({"name": "Customers"}))
 }
 
 /// Shows the channel's defaults, not the context's choices.
@@ -154,9 +137,7 @@ fn sales_channel(visit: &Visit) -> Value {
         "domains": [entity("sales_channel_domain", &ids::stable("domain", &id), domain, "currency language")],
         "customerGroupId": customer_group_id(), "hreflangActive": false,
     });
-    let unset = "footerCategoryId serviceCategoryId shortName configuration language paymentMethod shippingMethod country";
-    translate(
-        entity("sales_channel", &id, fields, unset),
-        json!({"name": visit.context.channel.name}),
-    )
+    let unset =
+        "footerCategoryId serviceCategoryId shortName configuration language paymentMethod shippingMethod country";
+    translate(entity("sales_channel", &id, fields, unset), json!({"name": visit.context.channel.name}))
 }

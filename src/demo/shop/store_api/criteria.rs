@@ -23,31 +23,18 @@ impl<'a> Criteria<'a> {
     /// `associations` lists those that the route loads unasked, separated by spaces.
     pub fn read(call: &'a Call, associations: &str) -> Result<Self> {
         let input = if call.request.method == "GET" { &call.query } else { &call.body };
-        let positive = |name: &str| {
-            natural(&input[name]).filter(|number| *number > 0).map(|number| number as usize)
-        };
+        let positive = |name: &str| natural(&input[name]).filter(|number| *number > 0).map(|number| number as usize);
         let (page, limit) = (positive("page"), positive("limit"));
 
         let mut problems = Vec::new();
-        for (name, code) in
-            [("limit", "FRAMEWORK__INVALID_LIMIT_QUERY"), ("page", "FRAMEWORK__INVALID_PAGE_QUERY")]
-        {
+        for (name, code) in [("limit", "FRAMEWORK__INVALID_LIMIT_QUERY"), ("page", "FRAMEWORK__INVALID_PAGE_QUERY")] {
             if !input[name].is_null() && positive(name).is_none() {
-                let detail = format!(
-                    "The {name} parameter must be a positive integer. Given: {}",
-                    input[name]
-                );
-                problems.push(
-                    Error::new(400, code, detail)
-                        .at(&format!("/{name}"))
-                        .with(json!({name: input[name]})),
-                );
+                let detail = format!("The {name} parameter must be a positive integer. Given: {}", input[name]);
+                problems.push(Error::new(400, code, detail).at(&format!("/{name}")).with(json!({name: input[name]})));
             }
         }
         if let Some(limit) = limit.filter(|limit| *limit > MAX_LIMIT) {
-            let detail = format!(
-                "The limit must be lower than or equal to MAX_LIMIT(={MAX_LIMIT}). Given: {limit}"
-            );
+            let detail = format!("The limit must be lower than or equal to MAX_LIMIT(={MAX_LIMIT}). Given: {limit}");
             let error = Error::new(400, "FRAMEWORK__QUERY_LIMIT_EXCEEDED", detail).at("/limit");
             problems.push(error.with(json!({"maxLimit": MAX_LIMIT, "limit": limit})));
         }
@@ -84,8 +71,7 @@ impl<'a> Criteria<'a> {
 
     pub fn filter(&self, rows: impl IntoIterator<Item = Value>) -> Result<Vec<Value>> {
         let all = json!({"type": "multi", "queries": self.filters});
-        let passing =
-            |row| filter::passes(&row, &all).map(|passes| passes.then_some(row)).transpose();
+        let passing = |row| filter::passes(&row, &all).map(|passes| passes.then_some(row)).transpose();
         rows.into_iter().filter_map(passing).collect()
     }
 
@@ -93,22 +79,11 @@ impl<'a> Criteria<'a> {
         for rule in self.sorting.iter().rev() {
             let field = rule["field"].as_str().unwrap_or_default();
             let key = |row: Value| {
-                Ok((
-                    filter::values(&row, field)?
-                        .first()
-                        .map(|key| (*key).clone())
-                        .unwrap_or_default(),
-                    row,
-                ))
+                Ok((filter::values(&row, field)?.first().map(|key| (*key).clone()).unwrap_or_default(), row))
             };
             let mut keyed = rows.drain(..).map(key).collect::<Result<Vec<_>>>()?;
-            let descending =
-                rule["order"].as_str().is_some_and(|order| order.eq_ignore_ascii_case("desc"));
-            keyed.sort_by(
-                |(a, _), (b, _)| {
-                    if descending { filter::compare(b, a) } else { filter::compare(a, b) }
-                },
-            );
+            let descending = rule["order"].as_str().is_some_and(|order| order.eq_ignore_ascii_case("desc"));
+            keyed.sort_by(|(a, _), (b, _)| if descending { filter::compare(b, a) } else { filter::compare(a, b) });
             rows.extend(keyed.into_iter().map(|(_, row)| row));
         }
         Ok(())
@@ -134,9 +109,7 @@ impl<'a> Criteria<'a> {
         let mode = &self.input["total-count-mode"];
         let total = match (mode.as_str(), natural(mode)) {
             (Some("exact"), _) | (_, Some(1)) => found,
-            (Some("next-pages"), _) | (_, Some(2)) => {
-                found.min(self.offset() + self.limit.unwrap_or(found) * 6 + 1)
-            }
+            (Some("next-pages"), _) | (_, Some(2)) => found.min(self.offset() + self.limit.unwrap_or(found) * 6 + 1),
             _ => elements.len(),
         };
         Ok(json!({
@@ -152,12 +125,7 @@ impl<'a> Criteria<'a> {
 }
 
 /// Answers a route that does nothing but list entities.
-pub fn list(
-    call: &Call,
-    entity: &str,
-    associations: &str,
-    rows: impl IntoIterator<Item = Value>,
-) -> Result {
+pub fn list(call: &Call, entity: &str, associations: &str, rows: impl IntoIterator<Item = Value>) -> Result {
     call.reply(Criteria::read(call, associations)?.search(entity, rows)?)
 }
 
@@ -166,8 +134,7 @@ fn association_paths(criteria: &Value) -> Vec<String> {
     match &criteria["associations"] {
         Value::Object(associations) => {
             let paths = associations.iter().flat_map(|(name, nested)| {
-                let below =
-                    association_paths(nested).into_iter().map(move |path| format!("{name}.{path}"));
+                let below = association_paths(nested).into_iter().map(move |path| format!("{name}.{path}"));
                 below.chain([name.clone()])
             });
             paths.collect()

@@ -27,9 +27,7 @@ pub fn trim(value: &mut Value, includes: &Value) {
     match value {
         Value::Array(items) => items.iter_mut().for_each(|item| trim(item, includes)),
         Value::Object(object) => {
-            if let Some(fields) =
-                object.get("apiAlias").and_then(|alias| includes.get(alias.as_str()?))
-            {
+            if let Some(fields) = object.get("apiAlias").and_then(|alias| includes.get(alias.as_str()?)) {
                 keep(object, &entries(fields).iter().filter_map(Value::as_str).collect::<Vec<_>>());
             }
             object.values_mut().for_each(|member| trim(member, includes));
@@ -40,9 +38,7 @@ pub fn trim(value: &mut Value, includes: &Value) {
 
 /// `translated` keeps the same plain names as its object, so `translated.name` alone leaves it empty.
 fn keep(object: &mut Map<String, Value>, fields: &[&str]) {
-    object.retain(|key, _| {
-        key == "apiAlias" || fields.iter().any(|field| field.split('.').next() == Some(key))
-    });
+    object.retain(|key, _| key == "apiAlias" || fields.iter().any(|field| field.split('.').next() == Some(key)));
     if let Some(translated) = object.get_mut("translated")
         && let Value::Object(texts) = translated
     {

@@ -17,8 +17,7 @@ pub const CREATED_AT: &str = "2026-01-05T08:00:00.000+00:00";
 
 /// `unset` is a space-separated list of members that are null.
 pub fn entity(alias: &str, id: &str, fields: Value, unset: &str) -> Value {
-    let common =
-        json!({"translated": [], "createdAt": CREATED_AT, "updatedAt": null, "customFields": null});
+    let common = json!({"translated": [], "createdAt": CREATED_AT, "updatedAt": null, "customFields": null});
     merged(merged(merged(common, nulls(unset)), fields), json!({"id": id, "apiAlias": alias}))
 }
 
@@ -55,9 +54,7 @@ fn associations(alias: &str) -> &'static str {
         "category" => "children media seoUrls",
         "language" => "locale",
         "country" => "states",
-        "customer" => {
-            "salutation addresses defaultBillingAddress defaultShippingAddress defaultPaymentMethod"
-        }
+        "customer" => "salutation addresses defaultBillingAddress defaultShippingAddress defaultPaymentMethod",
         "customer_address" | "order_address" => "country salutation",
         "order" => "currency addresses deliveries lineItems transactions stateMachineState",
         "order_customer" => "salutation",
@@ -76,20 +73,15 @@ pub fn load(value: &mut Value, paths: &[&str]) -> Result<()> {
         _ => return Ok(()),
     };
     object.shift_remove(HIDDEN);
-    let steps: Vec<_> =
-        paths.iter().map(|path| path.split_once('.').unwrap_or((path, ""))).collect();
+    let steps: Vec<_> = paths.iter().map(|path| path.split_once('.').unwrap_or((path, ""))).collect();
     if let Some((name, _)) = steps.iter().find(|(name, _)| !object.contains_key(*name)) {
-        let error = Error::new(
-            500,
-            "FRAMEWORK__ASSOCIATION_NOT_FOUND",
-            format!("Can not find association by name {name}"),
-        );
+        let error =
+            Error::new(500, "FRAMEWORK__ASSOCIATION_NOT_FOUND", format!("Can not find association by name {name}"));
         return Err(error.with(json!({"association": name})));
     }
     let optional = associations(object.get("apiAlias").and_then(Value::as_str).unwrap_or_default());
     for (key, member) in object {
-        let below: Vec<_> =
-            steps.iter().filter(|(name, _)| name == key).map(|(_, rest)| *rest).collect();
+        let below: Vec<_> = steps.iter().filter(|(name, _)| name == key).map(|(_, rest)| *rest).collect();
         if below.is_empty() && optional.split(' ').any(|name| name == key) {
             *member = Value::Null;
         } else {

@@ -26,9 +26,7 @@ impl Error {
         let title = StatusCode::from_u16(status).ok().and_then(|status| status.canonical_reason());
         Self {
             status,
-            entries: vec![
-                json!({"status": status.to_string(), "code": "0", "title": title, "detail": detail}),
-            ],
+            entries: vec![json!({"status": status.to_string(), "code": "0", "title": title, "detail": detail})],
         }
     }
 
@@ -61,12 +59,8 @@ impl Error {
     }
 
     pub fn missing_parameter(name: &str) -> Self {
-        Self::new(
-            400,
-            "FRAMEWORK__MISSING_REQUEST_PARAMETER",
-            format!("Parameter \"{name}\" is missing."),
-        )
-        .with(json!({"parameterName": name, "path": ""}))
+        Self::new(400, "FRAMEWORK__MISSING_REQUEST_PARAMETER", format!("Parameter \"{name}\" is missing."))
+            .with(json!({"parameterName": name, "path": ""}))
     }
 
     pub fn not_logged_in() -> Self {
@@ -110,7 +104,6 @@ pub fn is_id(text: &str) -> bool {
 
 /// Ids are 32 hex digits, without dashes.
 pub fn valid_id(text: &str) -> Result<&str> {
-    let error =
-        || Error::new(400, "FRAMEWORK__INVALID_UUID", format!("Value is not a valid UUID: {text}"));
+    let error = || Error::new(400, "FRAMEWORK__INVALID_UUID", format!("Value is not a valid UUID: {text}"));
     if is_id(text) { Ok(text) } else { Err(error().with(json!({"input": text}))) }
 }

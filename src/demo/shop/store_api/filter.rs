@@ -18,9 +18,7 @@ pub fn problems(filters: &Value, pointer: &str) -> Vec<Error> {
             "multi" | "not" => {
                 return problems(&filter["queries"], &format!("{pointer}/{index}/queries"));
             }
-            _ if !FIELD_FILTERS.contains(&kind) => {
-                ("type", format!("Unsupported filter type: {kind}"))
-            }
+            _ if !FIELD_FILTERS.contains(&kind) => ("type", format!("Unsupported filter type: {kind}")),
             _ if !filter["field"].is_string() => {
                 ("field", format!("Parameter \"field\" for {kind} filter is missing."))
             }
@@ -30,11 +28,7 @@ pub fn problems(filters: &Value, pointer: &str) -> Vec<Error> {
             _ => return Vec::new(),
         };
         let path = format!("{pointer}/{index}/{member}");
-        vec![
-            Error::new(400, "FRAMEWORK__INVALID_FILTER_QUERY", detail)
-                .at(&path)
-                .with(json!({"path": path})),
-        ]
+        vec![Error::new(400, "FRAMEWORK__INVALID_FILTER_QUERY", detail).at(&path).with(json!({"path": path}))]
     };
     entries(filters).iter().enumerate().flat_map(check).collect()
 }
@@ -42,12 +36,8 @@ pub fn problems(filters: &Value, pointer: &str) -> Vec<Error> {
 pub fn passes(row: &Value, filter: &Value) -> Result<bool> {
     let kind = filter["type"].as_str().unwrap_or_default();
     if matches!(kind, "multi" | "not") {
-        let results = entries(&filter["queries"])
-            .iter()
-            .map(|query| passes(row, query))
-            .collect::<Result<Vec<_>>>()?;
-        let is_or =
-            filter["operator"].as_str().is_some_and(|operator| operator.eq_ignore_ascii_case("or"));
+        let results = entries(&filter["queries"]).iter().map(|query| passes(row, query)).collect::<Result<Vec<_>>>()?;
+        let is_or = filter["operator"].as_str().is_some_and(|operator| operator.eq_ignore_ascii_case("or"));
         let combined = if is_or { results.contains(&true) } else { !results.contains(&false) };
         return Ok(combined == (kind == "multi"));
     }
@@ -57,9 +47,7 @@ pub fn passes(row: &Value, filter: &Value) -> Result<bool> {
         Value::Array(list) => list.clone(),
         one => vec![one.clone()],
     };
-    if kind.starts_with("equals")
-        && (field == "id" || field.ends_with(".id") || field.ends_with("Id"))
-    {
+    if kind.starts_with("equals") && (field == "id" || field.ends_with(".id") || field.ends_with("Id")) {
         wanted.iter().filter_map(Value::as_str).try_for_each(|id| valid_id(id).map(drop))?;
     }
     let holds = |value: &Value, wanted: &Value| match kind {
@@ -70,9 +58,7 @@ pub fn passes(row: &Value, filter: &Value) -> Result<bool> {
         _ if value.is_boolean() => *value == truthy(wanted),
         _ => value.is_null() == wanted.is_null() && compare(value, wanted).is_eq(),
     };
-    Ok(values(row, field)?
-        .into_iter()
-        .any(|value| wanted.iter().any(|wanted| holds(value, wanted))))
+    Ok(values(row, field)?.into_iter().any(|value| wanted.iter().any(|wanted| holds(value, wanted))))
 }
 
 /// All that a dotted field reaches. Texts are taken from `translated`, as the database's fallback does.
@@ -82,16 +68,13 @@ pub fn values<'a>(row: &'a Value, field: &str) -> Result<Vec<&'a Value>> {
     if field == "purchasePrices" {
         let accessor = format!("{entity}.{field}");
         let detail = format!("Accessor {accessor} is not allowed in this api scope");
-        return Err(Error::new(500, "FRAMEWORK__ACCESSOR_NOT_ALLOWED", detail)
-            .with(json!({"accessor": accessor})));
+        return Err(Error::new(500, "FRAMEWORK__ACCESSOR_NOT_ALLOWED", detail).with(json!({"accessor": accessor})));
     }
     let mut reached = vec![row];
     for key in field.split('.') {
         let mut next = Vec::new();
         for object in reached {
-            let member = [&object[HIDDEN], &object["translated"], object]
-                .into_iter()
-                .find_map(|place| place.get(key));
+            let member = [&object[HIDDEN], &object["translated"], object].into_iter().find_map(|place| place.get(key));
             // Calculated prices are not in the database.
             match member.filter(|_| !key.starts_with("calculated") && key != "translated") {
                 Some(Value::Array(items)) => next.extend(items),
@@ -106,12 +89,8 @@ pub fn values<'a>(row: &'a Value, field: &str) -> Result<Vec<&'a Value>> {
 }
 
 fn unmapped(field: &str, entity: &str) -> Error {
-    Error::new(
-        400,
-        "FRAMEWORK__UNMAPPED_FIELD",
-        format!("Field \"{field}\" in entity \"{entity}\" was not found."),
-    )
-    .with(json!({"field": field, "entity": entity}))
+    Error::new(400, "FRAMEWORK__UNMAPPED_FIELD", format!("Field \"{field}\" in entity \"{entity}\" was not found."))
+        .with(json!({"field": field, "entity": entity}))
 }
 
 /// Numbers by size; anything else as text, ignoring case.
@@ -123,9 +102,7 @@ pub fn compare(value: &Value, other: &Value) -> Ordering {
 }
 
 fn in_range(value: &Value, bounds: &Value) -> bool {
-    let within = |name, holds: fn(Ordering) -> bool| {
-        bounds.get(name).is_none_or(|bound| holds(compare(value, bound)))
-    };
+    let within = |name, holds: fn(Ordering) -> bool| bounds.get(name).is_none_or(|bound| holds(compare(value, bound)));
     !value.is_null()
         && within("gte", Ordering::is_ge)
         && within("gt", Ordering::is_gt)

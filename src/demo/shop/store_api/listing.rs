@@ -23,13 +23,7 @@ const SORTINGS: [(&str, &str, &str, &str); 5] = [
 ];
 
 pub fn search(call: &mut Call, _: &mut State) -> Result {
-    listing(
-        call,
-        matching(call)?,
-        SEARCH_LIMIT,
-        "score",
-        json!({"search": call.parameter("search")}),
-    )
+    listing(call, matching(call)?, SEARCH_LIMIT, "score", json!({"search": call.parameter("search")}))
 }
 
 pub fn suggest(call: &mut Call, _: &mut State) -> Result {
@@ -39,49 +33,31 @@ pub fn suggest(call: &mut Call, _: &mut State) -> Result {
 pub fn of_category(call: &mut Call, _: &mut State) -> Result {
     let (catalog, id) = (call.visit.catalog, call.segment(1));
     let category = categories::find(catalog, id)?.ok_or_else(|| {
-        Error::new(
-            404,
-            "PRODUCT__CATEGORY_NOT_FOUND",
-            format!("Could not find category with id \"{id}\""),
-        )
-        .with(json!({"entity": "category", "field": "id", "value": id}))
+        Error::new(404, "PRODUCT__CATEGORY_NOT_FOUND", format!("Could not find category with id \"{id}\""))
+            .with(json!({"entity": "category", "field": "id", "value": id}))
     })?;
-    let products =
-        catalog.listed().filter(|product| catalog.trail(product.category).contains(&category));
+    let products = catalog.listed().filter(|product| catalog.trail(product.category).contains(&category));
     listing(call, products.collect(), MAX_LIMIT, "name-asc", json!({"navigationId": id}))
 }
 
 /// Words are ORed, and matching more of them scores no higher: "alpine tent" does not put the Alpine Tent first.
 fn matching<'a>(call: &Call<'a>) -> Result<Vec<&'a Product>> {
-    let terms =
-        words(filled(call.parameter("search")).ok_or_else(|| Error::missing_parameter("search"))?);
+    let terms = words(filled(call.parameter("search")).ok_or_else(|| Error::missing_parameter("search"))?);
     let score = |product: &Product| {
-        let mut keywords = words(&format!(
-            "{} {} {}",
-            product.name.get(call.visit.language),
-            product.brand,
-            product.sku
-        ));
+        let mut keywords =
+            words(&format!("{} {} {}", product.name.get(call.visit.language), product.brand, product.sku));
         keywords.extend(product.articles().map(|article| article.variant.sku.clone()));
         let is_whole = terms.iter().any(|term| keywords.contains(term));
-        let is_part =
-            terms.iter().any(|term| keywords.iter().any(|keyword| keyword.contains(term)));
+        let is_part = terms.iter().any(|term| keywords.iter().any(|keyword| keyword.contains(term)));
         u8::from(is_whole) + u8::from(is_part)
     };
-    let mut hits: Vec<_> =
-        call.visit.catalog.listed().filter(|product| score(product) > 0).collect();
+    let mut hits: Vec<_> = call.visit.catalog.listed().filter(|product| score(product) > 0).collect();
     hits.sort_by_cached_key(|product| Reverse((score(product), product.sold)));
     Ok(hits)
 }
 
 /// Pages with `p`. The criteria's `page` and an unknown `order` are silently ignored.
-fn listing(
-    call: &Call,
-    products: Vec<&Product>,
-    limit: usize,
-    default_order: &str,
-    filters: Value,
-) -> Result {
+fn listing(call: &Call, products: Vec<&Product>, limit: usize, default_order: &str, filters: Value) -> Result {
     let mut criteria = Criteria::read(call, "manufacturer options.group")?;
     criteria.page = natural(call.parameter("p")).unwrap_or(1).max(1) as usize;
     if !criteria.has_own_limit() {
@@ -89,15 +65,11 @@ fn listing(
     }
     let sorting = |key: &str| SORTINGS.into_iter().find(|sorting| sorting.0 == key);
     let sorting = call.parameter("order").as_str().and_then(sorting).or(sorting(default_order));
-    criteria
-        .sorting
-        .extend(sorting.map(|(_, _, field, order)| json!({"field": field, "order": order})));
+    criteria.sorting.extend(sorting.map(|(_, _, field, order)| json!({"field": field, "order": order})));
 
-    let mut rows = criteria.filter(
-        products.iter().flat_map(|p| p.articles()).map(|a| product::article(&call.visit, a)),
-    )?;
-    let aggregations =
-        if call.parameter("no-aggregations").is_null() { aggregations(&rows) } else { json!([]) };
+    let mut rows =
+        criteria.filter(products.iter().flat_map(|p| p.articles()).map(|a| product::article(&call.visit, a)))?;
+    let aggregations = if call.parameter("no-aggregations").is_null() { aggregations(&rows) } else { json!([]) };
     criteria.filters = shopper_filters(call);
     rows = criteria.filter(rows)?;
     rows.dedup_by(|a, b| a["displayGroup"] == b["displayGroup"]);
@@ -105,9 +77,7 @@ fn listing(
 
     let found = rows.len();
     let elements = criteria.page_of(rows)?;
-    let bound = |name| {
-        Some(call.parameter(name)).filter(|bound| !bound.is_null()).cloned().unwrap_or(json!(0))
-    };
+    let bound = |name| Some(call.parameter(name)).filter(|bound| !bound.is_null()).cloned().unwrap_or(json!(0));
     let current = json!({
         "manufacturer": id_list(call, "manufacturer"),
         "price": {"min": bound("min-price"), "max": bound("max-price")},
@@ -126,14 +96,14 @@ fn listing(
 
 /// The price bounds look at the cheapest tier, not at what one piece costs.
 fn shopper_filters(call: &Call) -> Vec<Value> {
-    let bounds =
-        [("min-price", "gte"), ("max-price", "lte")].into_iter().filter_map(|(name, bound)| {
-            let price = numeric(call.parameter(name)).filter(|price| *price > 0.0)?;
-            Some(json!({"type": "range", "field": "cheapestPrice", "parameters": {bound: price}}))
-        });
-    let lists = [("manufacturer", "manufacturerId"), ("properties", "optionIds")].into_iter().filter_map(|(name, field)| {
-        Some(json!({"type": "equalsAny", "field": field, "value": filled(call.parameter(name))?}))
+    let bounds = [("min-price", "gte"), ("max-price", "lte")].into_iter().filter_map(|(name, bound)| {
+        let price = numeric(call.parameter(name)).filter(|price| *price > 0.0)?;
+        Some(json!({"type": "range", "field": "cheapestPrice", "parameters": {bound: price}}))
     });
+    let lists =
+        [("manufacturer", "manufacturerId"), ("properties", "optionIds")].into_iter().filter_map(|(name, field)| {
+            Some(json!({"type": "equalsAny", "field": field, "value": filled(call.parameter(name))?}))
+        });
     bounds.chain(lists).collect()
 }
 
@@ -146,8 +116,7 @@ fn aggregations(rows: &[Value]) -> Value {
     manufacturers.sort_by_key(|manufacturer| manufacturer["name"].as_str());
     manufacturers.dedup();
     let prices = rows.iter().filter_map(|row| row[HIDDEN]["cheapestPrice"].as_f64());
-    let [min, max] = [f64::min, f64::max]
-        .map(|pick| prices.clone().reduce(pick).map(|price| format!("{price:.4}")));
+    let [min, max] = [f64::min, f64::max].map(|pick| prices.clone().reduce(pick).map(|price| format!("{price:.4}")));
     let all = [
         ("manufacturer", json!({"entities": manufacturers})),
         ("price", json!({"min": min, "max": max, "avg": null, "sum": null})),
@@ -155,9 +124,8 @@ fn aggregations(rows: &[Value]) -> Value {
         ("shipping-free", json!({"max": null})),
         ("properties", json!({"entities": []})),
     ];
-    let named = |(name, result)| {
-        (name, merged(result, json!({"name": name, "apiAlias": format!("{name}_aggregation")})))
-    };
+    let named =
+        |(name, result)| (name, merged(result, json!({"name": name, "apiAlias": format!("{name}_aggregation")})));
     all.into_iter().map(named).collect()
 }
 

@@ -31,8 +31,7 @@ impl Throttle {
         if *tries >= FREE_LOGIN_TRIES && last.elapsed() < THROTTLE_WAIT {
             let seconds = THROTTLE_WAIT.as_secs().saturating_sub(last.elapsed().as_secs());
             let detail = format!("Customer auth throttled for {seconds} seconds.");
-            return Err(Error::new(429, "CHECKOUT__CUSTOMER_AUTH_THROTTLED", detail)
-                .with(json!({"seconds": seconds})));
+            return Err(Error::new(429, "CHECKOUT__CUSTOMER_AUTH_THROTTLED", detail).with(json!({"seconds": seconds})));
         }
         (*tries, *last) = (*tries + 1, Instant::now());
         Ok(())
@@ -62,25 +61,14 @@ fn check_registration(call: &Call, state: &State, is_guest: bool) -> Result<()> 
     violations.extend(accounts::email_violation(form, state, !is_guest));
     if !is_guest {
         violations.extend(Error::blank(form, "password"));
-        if filled(&form["password"])
-            .is_some_and(|password| password.chars().count() < MIN_PASSWORD_LENGTH)
-        {
-            let detail = format!(
-                "This value is too short. It should have {MIN_PASSWORD_LENGTH} characters or more."
-            );
-            violations.push(Error::invalid(
-                "TOO_SHORT_ERROR",
-                "/password",
-                &detail,
-                &form["password"],
-            ));
+        if filled(&form["password"]).is_some_and(|password| password.chars().count() < MIN_PASSWORD_LENGTH) {
+            let detail = format!("This value is too short. It should have {MIN_PASSWORD_LENGTH} characters or more.");
+            violations.push(Error::invalid("TOO_SHORT_ERROR", "/password", &detail, &form["password"]));
         }
     }
     if form["storefrontUrl"] != call.visit.shop_url {
         let detail = "The value you selected is not a valid choice.";
-        let invalid = || {
-            Error::invalid("NO_SUCH_CHOICE_ERROR", "/storefrontUrl", detail, &form["storefrontUrl"])
-        };
+        let invalid = || Error::invalid("NO_SUCH_CHOICE_ERROR", "/storefrontUrl", detail, &form["storefrontUrl"]);
         violations.push(Error::blank(form, "storefrontUrl").unwrap_or_else(invalid));
     }
     if settings.data_protection_required && !truthy(&form["acceptedDataProtection"]) {
@@ -96,11 +84,7 @@ fn check_registration(call: &Call, state: &State, is_guest: bool) -> Result<()> 
         settings,
     )?);
     if !form["shippingAddress"].is_null() {
-        violations.extend(addresses::violations(
-            &form["shippingAddress"],
-            "/shippingAddress",
-            settings,
-        )?);
+        violations.extend(addresses::violations(&form["shippingAddress"], "/shippingAddress", settings)?);
     }
     Error::all(violations)
 }
@@ -118,8 +102,7 @@ pub fn log_in(call: &mut Call, state: &mut State) -> Result {
         }
         // Logging in again with the shared token replaces it, which signs the other clients out.
         earlier => {
-            let saved =
-                earlier.map(|(token, _)| state.sessions.close(channel, &token)).unwrap_or_default();
+            let saved = earlier.map(|(token, _)| state.sessions.close(channel, &token)).unwrap_or_default();
             start_session(call, state, &account, saved)?;
         }
     }
@@ -137,24 +120,16 @@ pub fn log_out(call: &mut Call, state: &mut State) -> Result {
 
 /// The two 401s differ, and so tell whether an account exists.
 fn authenticate(call: &Call, state: &mut State) -> Result<Account> {
-    let bad_credentials = || {
-        Error::new(
-            401,
-            "CHECKOUT__CUSTOMER_AUTH_BAD_CREDENTIALS",
-            "Invalid username and/or password.",
-        )
-    };
-    let email = filled(&call.body["email"])
-        .or(filled(&call.body["username"]))
-        .ok_or_else(bad_credentials)?
-        .to_lowercase();
+    let bad_credentials =
+        || Error::new(401, "CHECKOUT__CUSTOMER_AUTH_BAD_CREDENTIALS", "Invalid username and/or password.");
+    let email =
+        filled(&call.body["email"]).or(filled(&call.body["username"])).ok_or_else(bad_credentials)?.to_lowercase();
     let password = filled(&call.body["password"]).ok_or_else(bad_credentials)?;
     state.throttle.count_try(&email)?;
-    let account =
-        state.accounts.iter().find(|account| account.signs_in_as(&email)).ok_or_else(|| {
-            let detail = format!("No matching customer for the email \"{email}\" was found.");
-            Error::new(401, "CHECKOUT__CUSTOMER_NOT_FOUND", detail).with(json!({"email": email}))
-        })?;
+    let account = state.accounts.iter().find(|account| account.signs_in_as(&email)).ok_or_else(|| {
+        let detail = format!("No matching customer for the email \"{email}\" was found.");
+        Error::new(401, "CHECKOUT__CUSTOMER_NOT_FOUND", detail).with(json!({"email": email}))
+    })?;
     if account.password.as_deref() != Some(password) {
         return Err(bad_credentials());
     }
@@ -163,22 +138,12 @@ fn authenticate(call: &Call, state: &mut State) -> Result<Account> {
 }
 
 /// Moves the call's settings and cart to a new token, on top of `cart`. The old token turns anonymous and empty.
-fn start_session(
-    call: &mut Call,
-    state: &mut State,
-    account: &Account,
-    mut cart: Cart,
-) -> Result<()> {
+fn start_session(call: &mut Call, state: &mut State, account: &Account, mut cart: Cart) -> Result<()> {
     let old = call.visit.context.clone();
     cart.absorb(state.sessions.close(old.channel, &call.token));
     call.token = ids::token();
     state.sessions.save_cart(&call.token, &cart)?;
-    let context = Context {
-        account: Some(account.id.clone()),
-        billing_address: None,
-        shipping_address: None,
-        ..old
-    };
+    let context = Context { account: Some(account.id.clone()), billing_address: None, shipping_address: None, ..old };
     state.sessions.save_context(&call.token, context);
     (call.cart, call.visit.account) = (cart, Some(account.clone()));
     Ok(())

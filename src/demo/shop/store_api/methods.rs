@@ -22,8 +22,7 @@ pub struct PaymentMethod {
     pub redirects: bool,
 }
 
-pub const INVOICE: &PaymentMethod =
-    &PaymentMethod { key: "invoice", names: ("Invoice", "Rechnung"), redirects: false };
+pub const INVOICE: &PaymentMethod = &PaymentMethod { key: "invoice", names: ("Invoice", "Rechnung"), redirects: false };
 const PAYMENT_METHODS: [&PaymentMethod; 3] = [
     INVOICE,
     &PaymentMethod { key: "prepayment", names: ("Prepayment", "Vorkasse"), redirects: false },
@@ -32,25 +31,16 @@ const PAYMENT_METHODS: [&PaymentMethod; 3] = [
 
 pub fn list_shipping(call: &mut Call, _: &mut State) -> Result {
     let only_available = truthy(call.parameter("onlyAvailable"));
-    let methods = SHIPPING_METHODS
-        .iter()
-        .filter(|method| !only_available || is_available(&call.visit, method));
+    let methods = SHIPPING_METHODS.iter().filter(|method| !only_available || is_available(&call.visit, method));
     criteria::list(call, "shipping_method", "", methods.map(|method| shipping(method)))
 }
 
 pub fn list_payment(call: &mut Call, _: &mut State) -> Result {
-    criteria::list(
-        call,
-        "payment_method",
-        "",
-        offered_payments(&call.visit).map(|method| payment(&call.visit, method)),
-    )
+    criteria::list(call, "payment_method", "", offered_payments(&call.visit).map(|method| payment(&call.visit, method)))
 }
 
 pub fn offered_payments(visit: &Visit) -> impl Iterator<Item = &'static PaymentMethod> {
-    PAYMENT_METHODS
-        .into_iter()
-        .filter(|method| !method.redirects || visit.settings.redirecting_payment)
+    PAYMENT_METHODS.into_iter().filter(|method| !method.redirects || visit.settings.redirecting_payment)
 }
 
 /// Express is for Germany only.
@@ -63,12 +53,7 @@ pub fn shipping_price(visit: &Visit) -> i64 {
     match visit.context.shipping {
         method if method != STANDARD_SHIPPING => method.price,
         _ if visit.country() != GERMANY => ABROAD_PRICE,
-        _ if visit
-            .shipping_address()
-            .is_some_and(|address| address["zipcode"] == ISLAND_POSTCODE) =>
-        {
-            ISLAND_PRICE
-        }
+        _ if visit.shipping_address().is_some_and(|address| address["zipcode"] == ISLAND_POSTCODE) => ISLAND_PRICE,
         method => method.price,
     }
 }
@@ -104,8 +89,5 @@ pub fn payment(visit: &Visit, method: &PaymentMethod) -> Value {
     });
     let name = visit.language.pick(method.names.0, method.names.1);
     let texts = json!({"name": name, "distinguishableName": name, "description": null});
-    translate(
-        entity("payment_method", &payment_id(method), fields, "translations mediaId media"),
-        texts,
-    )
+    translate(entity("payment_method", &payment_id(method), fields, "translations mediaId media"), texts)
 }

@@ -53,18 +53,11 @@ pub struct State {
 
 impl State {
     pub fn new(catalog: &Catalog, shop_url: &str) -> Self {
-        let accounts: Vec<_> =
-            CUSTOMERS.into_iter().enumerate().map(accounts::Account::sample).collect();
+        let accounts: Vec<_> = CUSTOMERS.into_iter().enumerate().map(accounts::Account::sample).collect();
         let orders = accounts.iter().zip(CUSTOMERS).enumerate();
-        let orders = orders.map(|(index, (account, customer))| {
-            order::past(catalog, shop_url, account, customer, index)
-        });
-        Self {
-            orders: orders.collect(),
-            accounts,
-            sessions: Default::default(),
-            throttle: Default::default(),
-        }
+        let orders =
+            orders.map(|(index, (account, customer))| order::past(catalog, shop_url, account, customer, index));
+        Self { orders: orders.collect(), accounts, sessions: Default::default(), throttle: Default::default() }
     }
 }
 
@@ -73,9 +66,7 @@ pub(super) async fn answer(shop: &Shop, request: &Request, path: &[&str]) -> Res
     let response = if request.method == "OPTIONS" {
         respond(200, "text/html; charset=UTF-8", "")
     } else {
-        handle(shop, request, path)
-            .await
-            .unwrap_or_else(|error| with_token(error.into_response(), sent_token))
+        handle(shop, request, path).await.unwrap_or_else(|error| with_token(error.into_response(), sent_token))
     };
     let echoed_language = request.header("sw-language-id").map(|id| ("sw-language-id", id));
     let headers = [
@@ -107,58 +98,34 @@ async fn handle(shop: &Shop, request: &Request, path: &[&str]) -> Result {
     if sent_token.is_none() && path == ["account", "change-profile"] {
         return Err(Error::missing_parameter("sw-context-token"));
     }
-    let session = shop
-        .store_api
-        .lock()
-        .sessions
-        .open(channel, sent_token.map_or_else(ids::token, str::to_owned));
-    if request.method != "GET"
-        && matches!(path, ["checkout", "order"] | ["checkout", "cart", "line-item", ..])
-    {
+    let session = shop.store_api.lock().sessions.open(channel, sent_token.map_or_else(ids::token, str::to_owned));
+    if request.method != "GET" && matches!(path, ["checkout", "order"] | ["checkout", "cart", "line-item", ..]) {
         tokio::time::sleep(UNLOCKED_TIME).await;
     }
 
     let mut catalog = shop.catalog.lock();
     let mut state = shop.store_api.lock();
-    let account = state
-        .accounts
-        .iter()
-        .find(|account| session.context.account.as_ref() == Some(&account.id))
-        .cloned();
+    let account = state.accounts.iter().find(|account| session.context.account.as_ref() == Some(&account.id)).cloned();
     let language = language.unwrap_or(session.context.language);
-    let visit = Visit {
-        shop_url: &shop.url,
-        catalog: &catalog,
-        settings,
-        context: session.context,
-        language,
-        account,
-    };
+    let visit = Visit { shop_url: &shop.url, catalog: &catalog, settings, context: session.context, language, account };
     let query = request.parameters();
-    let mut call =
-        Call { request, path, query, body, visit, token: session.token, cart: session.cart };
+    let mut call = Call { request, path, query, body, visit, token: session.token, cart: session.cart };
 
     let orders_before = state.orders.len();
     let response = match route(&mut call, &mut state) {
         Ok(response) => with_token(with_cookie(response, &call), Some(&call.token)),
         // A route for customers echoes an expired token, where any other hands out a new one.
-        Err(error) if error.is_not_logged_in() => {
-            with_token(error.into_response(), sent_token.or(Some(&call.token)))
-        }
+        Err(error) if error.is_not_logged_in() => with_token(error.into_response(), sent_token.or(Some(&call.token))),
         Err(error) => with_token(error.into_response(), Some(&call.token)),
     };
-    for (sku, quantity) in
-        state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities)
-    {
+    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities) {
         catalog.take_stock(sku, *quantity);
     }
     Ok(response)
 }
 
 fn with_token(response: Response, token: Option<&str>) -> Response {
-    token
-        .into_iter()
-        .fold(response, |response, token| with_header(response, "sw-context-token", token))
+    token.into_iter().fold(response, |response, token| with_header(response, "sw-context-token", token))
 }
 
 fn with_cookie(response: Response, call: &Call) -> Response {
@@ -168,9 +135,5 @@ fn with_cookie(response: Response, call: &Call) -> Response {
         (false, true) => "cart-filled",
         (false, false) => return response,
     };
-    with_header(
-        response,
-        "set-cookie",
-        &format!("sw-states={states}; path=/; httponly; samesite=lax"),
-    )
+    with_header(response, "set-cookie", &format!("sw-states={states}; path=/; httponly; samesite=lax"))
 }

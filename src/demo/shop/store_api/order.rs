@@ -27,13 +27,7 @@ pub struct Order {
 }
 
 /// The order that a sample customer starts with.
-pub fn past(
-    catalog: &Catalog,
-    shop_url: &str,
-    account: &Account,
-    customer: &Customer,
-    index: usize,
-) -> Order {
+pub fn past(catalog: &Catalog, shop_url: &str, account: &Account, customer: &Customer, index: usize) -> Order {
     let (context, account_copy) = (Context::new(MAIN_CHANNEL), Some(account.clone()));
     let visit = Visit {
         shop_url,
@@ -44,10 +38,8 @@ pub fn past(
         account: account_copy,
     };
     let id = product_id(customer.ordered_sku);
-    let cart =
-        Cart { lines: vec![Line { id: id.clone(), product_id: id, quantity: 1 }], code: None };
-    let mut order =
-        Order::new(&visit, account, &Calculation::of(&visit, &cart), index, past_order_time());
+    let cart = Cart { lines: vec![Line { id: id.clone(), product_id: id, quantity: 1 }], code: None };
+    let mut order = Order::new(&visit, account, &Calculation::of(&visit, &cart), index, past_order_time());
     order.entity["stateMachineState"] = state("completed", "Done");
     order.entity["transactions"][0]["stateMachineState"] = state("paid", "Paid");
     order.entity["deliveries"][0]["stateMachineState"] = state("shipped", "Shipped");
@@ -77,10 +69,8 @@ impl Order {
             entity(alias, &ids::random(), merged(common, fields), unset)
         };
         let price = calculation.price(visit);
-        let shipping_costs =
-            calculation.shipping.as_ref().map(|costs| costs.calculated()).unwrap_or_default();
-        let (billing, shipping) =
-            (address(visit.billing_address(), &id), address(visit.shipping_address(), &id));
+        let shipping_costs = calculation.shipping.as_ref().map(|costs| costs.calculated()).unwrap_or_default();
+        let (billing, shipping) = (address(visit.billing_address(), &id), address(visit.shipping_address(), &id));
         let mut addresses = vec![&billing, &shipping];
         addresses.dedup();
 
@@ -100,9 +90,8 @@ impl Order {
             "validationData": [],
         });
         let items = cart_view::line_items(visit, calculation).into_iter().zip(1..);
-        let items = items.map(|(item, position)| {
-            part("order_line_item", line_item(&item, position), "parentId children")
-        });
+        let items =
+            items.map(|(item, position)| part("order_line_item", line_item(&item, position), "parentId children"));
         let amounts = json!({
             "amountTotal": price["totalPrice"], "amountNet": price["netPrice"],
             "positionPrice": price["positionPrice"],
@@ -126,8 +115,7 @@ impl Order {
             "stateMachineState": state("open", "Open"), "documents": [],
         });
         let unset = "language tags customerComment affiliateCode campaignCode createdById updatedById source";
-        let quantities =
-            calculation.positions.iter().map(|p| (p.article.variant.sku.clone(), p.line.quantity));
+        let quantities = calculation.positions.iter().map(|p| (p.article.variant.sku.clone(), p.line.quantity));
         Self {
             quantities: quantities.collect(),
             account: account.id.clone(),
@@ -142,23 +130,18 @@ impl Order {
 fn address(saved: Option<&Value>, order_id: &str) -> Value {
     let saved = saved.cloned().unwrap_or_default();
     let id = ids::stable(order_id, saved["id"].as_str().unwrap_or_default());
-    let own =
-        json!({"versionId": LIVE_VERSION, "vatId": null, "id": id, "apiAlias": "order_address"});
+    let own = json!({"versionId": LIVE_VERSION, "vatId": null, "id": id, "apiAlias": "order_address"});
     merged(without(saved, "customerId salutationId"), own)
 }
 
 fn order_customer(account: &Account) -> Value {
-    entity(
-        "order_customer",
-        &ids::random(),
-        merged(account.person(), json!({"versionId": LIVE_VERSION})),
-        "",
-    )
+    entity("order_customer", &ids::random(), merged(account.person(), json!({"versionId": LIVE_VERSION})), "")
 }
 
 /// Unlike a cart's line, this has no `price`.
 fn line_item(item: &Value, position: u32) -> Value {
-    let copied = "referencedId quantity label description good removable stackable priceDefinition payload type cover states";
+    let copied =
+        "referencedId quantity label description good removable stackable priceDefinition payload type cover states";
     let own = json!({
         "identifier": item["id"],
         "productId": (item["type"] == "product").then_some(&item["referencedId"]),

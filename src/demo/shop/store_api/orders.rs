@@ -27,13 +27,11 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
     }
     if filled(&call.body["hash"]).is_some_and(|hash| hash != calculation.hash(&call.visit)) {
         let detail = format!("Content hash mismatch for cart token: {}", call.token);
-        return Err(Error::new(409, "CHECKOUT__CART_HASH_MISMATCH", detail)
-            .with(json!({"token": call.token})));
+        return Err(Error::new(409, "CHECKOUT__CART_HASH_MISMATCH", detail).with(json!({"token": call.token})));
     }
     check_orderable(&calculation)?;
 
-    let mut order =
-        Order::new(&call.visit, account, &calculation, state.orders.len(), SystemTime::now());
+    let mut order = Order::new(&call.visit, account, &calculation, state.orders.len(), SystemTime::now());
     for field in ["customerComment", "affiliateCode", "campaignCode"] {
         order.entity[field] = json!(filled(&call.body[field]));
     }
@@ -46,17 +44,12 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
 
 /// A blocked cart is the caller's mistake, but answered with a 500.
 fn check_orderable(calculation: &Calculation) -> Result<()> {
-    let describe = |(key, error): (_, &Value)| {
-        format!("{key}: {}", error["message"].as_str().unwrap_or_default())
-    };
+    let describe = |(key, error): (_, &Value)| format!("{key}: {}", error["message"].as_str().unwrap_or_default());
     let errors: Vec<_> = calculation.errors.iter().map(describe).collect();
     if !errors.is_empty() {
         let (count, errors) = (errors.len(), errors.join("\n"));
-        let error = Error::new(
-            500,
-            "CHECKOUT__CART_INVALID",
-            format!("The cart is invalid, got {count} error(s): {errors}"),
-        );
+        let error =
+            Error::new(500, "CHECKOUT__CART_INVALID", format!("The cart is invalid, got {count} error(s): {errors}"));
         return Err(error.with(json!({"errorCount": count, "errors": errors})));
     }
     if calculation.positions.is_empty() {
@@ -68,9 +61,7 @@ fn check_orderable(calculation: &Calculation) -> Result<()> {
 pub fn handle_payment(call: &mut Call, state: &mut State) -> Result {
     let order = find(call, state)?;
     let number = order.entity["orderNumber"].as_str().unwrap_or_default();
-    call.reply_redirect(
-        order.payment_redirects.then(|| pages::payment_url(call.visit.shop_url, number)),
-    )
+    call.reply_redirect(order.payment_redirects.then(|| pages::payment_url(call.visit.shop_url, number)))
 }
 
 /// State, lines and payments are null unless `associations` asks for them.
@@ -95,18 +86,14 @@ fn by_deep_link<'a>(
     let filter = criteria.filters.iter().find(|filter| filter["field"] == "deepLinkCode");
     let code = &filter.ok_or_else(Error::not_logged_in)?["value"];
     let (email, zipcode) = (call.parameter("email"), call.parameter("zipcode"));
-    let order = orders
-        .find(|order| order.entity["deepLinkCode"] == *code)
-        .filter(|_| !email.is_null() && !zipcode.is_null());
-    let order = order.ok_or_else(|| {
-        Error::new(403, "CHECKOUT__GUEST_NOT_AUTHENTICATED", "Guest not authenticated.")
-    })?;
+    let order =
+        orders.find(|order| order.entity["deepLinkCode"] == *code).filter(|_| !email.is_null() && !zipcode.is_null());
+    let order =
+        order.ok_or_else(|| Error::new(403, "CHECKOUT__GUEST_NOT_AUTHENTICATED", "Guest not authenticated."))?;
     if !order.by_guest {
         return Err(Error::not_logged_in());
     }
-    if order.entity["orderCustomer"]["email"] != *email
-        || order.entity["billingAddress"]["zipcode"] != *zipcode
-    {
+    if order.entity["orderCustomer"]["email"] != *email || order.entity["billingAddress"]["zipcode"] != *zipcode {
         return Err(Error::new(
             403,
             "CHECKOUT__GUEST_WRONG_CREDENTIALS",
@@ -135,10 +122,6 @@ fn find<'a>(call: &Call, state: &'a mut State) -> Result<&'a mut Order> {
 }
 
 fn unknown_order(id: &str) -> Error {
-    Error::new(
-        404,
-        "CHECKOUT__INVALID_ORDER_ID",
-        format!("The order with id {id} is invalid or could not be found."),
-    )
-    .with(json!({"orderId": id}))
+    Error::new(404, "CHECKOUT__INVALID_ORDER_ID", format!("The order with id {id} is invalid or could not be found."))
+        .with(json!({"orderId": id}))
 }

@@ -20,11 +20,7 @@ impl Price {
     /// `quantity` times a catalog price.
     pub fn of(pricing: Pricing, euro_cents: i64, tax_rate: u32, quantity: u32) -> Self {
         let total = pricing.price(euro_cents, tax_rate) * i64::from(quantity);
-        Self {
-            pricing,
-            quantity,
-            shares: BTreeMap::from([(tax_rate, (total, pricing.tax(total, tax_rate)))]),
-        }
+        Self { pricing, quantity, shares: BTreeMap::from([(tax_rate, (total, pricing.tax(total, tax_rate)))]) }
     }
 
     pub fn sum<'a>(pricing: Pricing, prices: impl IntoIterator<Item = &'a Self>) -> Self {
@@ -90,11 +86,7 @@ impl Price {
 
     fn tax_rules(&self) -> Value {
         let rules = self.shares.iter().rev().map(|(rate, (amount, _))| {
-            let percentage = if self.total() == 0 {
-                100.0
-            } else {
-                *amount as f64 * 100.0 / self.total() as f64
-            };
+            let percentage = if self.total() == 0 { 100.0 } else { *amount as f64 * 100.0 / self.total() as f64 };
             json!({"taxRate": rate, "percentage": number(percentage), "apiAlias": "cart_tax_rule"})
         });
         rules.collect()

@@ -19,10 +19,7 @@ pub fn product_id(sku: &str) -> String {
 }
 
 pub fn find_article<'a>(catalog: &'a Catalog, id: &str) -> Option<Article<'a>> {
-    catalog
-        .listed()
-        .flat_map(Product::articles)
-        .find(|article| product_id(&article.variant.sku) == id)
+    catalog.listed().flat_map(Product::articles).find(|article| product_id(&article.variant.sku) == id)
 }
 
 pub fn find_parent<'a>(catalog: &'a Catalog, id: &str) -> Option<&'a Product> {
@@ -53,13 +50,11 @@ pub fn parent(visit: &Visit, product: &Product) -> Option<Value> {
 pub fn article(visit: &Visit, article: Article) -> Value {
     let mut row = plain(visit, article);
     let Some(parent) = parent_id(article.product) else { return row };
-    let siblings =
-        article.product.articles().map(|sibling| json!({"id": product_id(&sibling.variant.sku)}));
+    let siblings = article.product.articles().map(|sibling| json!({"id": product_id(&sibling.variant.sku)}));
     row[HIDDEN]["parent"] = json!({
         "id": parent, "productNumber": article.product.sku, "children": Value::from_iter(siblings),
     });
-    let options: Value =
-        article.variant.options.iter().map(|(key, value)| option(visit, key, value)).collect();
+    let options: Value = article.variant.options.iter().map(|(key, value)| option(visit, key, value)).collect();
     let fields = json!({
         "parentId": parent, "childCount": null, "name": null, "description": null,
         "options": options, "optionIds": option_ids(article),
@@ -70,18 +65,12 @@ pub fn article(visit: &Visit, article: Article) -> Value {
 fn plain(visit: &Visit, article: Article) -> Value {
     let Article { product, variant } = article;
     let id = product_id(&variant.sku);
-    let price = |euro_cents, quantity| {
-        Price::of(visit.pricing(), euro_cents, product.tax_rate, quantity).calculated()
-    };
+    let price = |euro_cents, quantity| Price::of(visit.pricing(), euro_cents, product.tax_rate, quantity).calculated();
     let base_price = price(variant.overridden_price.unwrap_or(variant.price), 1);
     let (tax, delivery_time, manufacturer) =
         (reference::tax(product.tax_rate), reference::delivery_time(), manufacturer(product));
-    let trail: Vec<_> = visit
-        .catalog
-        .trail(product.category)
-        .into_iter()
-        .map(|n| categories::tree(visit, n, 0))
-        .collect();
+    let trail: Vec<_> =
+        visit.catalog.trail(product.category).into_iter().map(|n| categories::tree(visit, n, 0)).collect();
     let cover = cover(visit, product);
     let fields = json!({
         HIDDEN: {"price": base_price["unitPrice"], "cheapestPrice": price(variant.unit_price(u32::MAX), 1)["unitPrice"]},
@@ -121,16 +110,13 @@ fn plain(visit: &Visit, article: Article) -> Value {
 
 /// Each tier's price and `quantity`, which is its upper end, but the last tier's start.
 fn tiers(Article { variant, .. }: Article<'_>) -> impl Iterator<Item = (i64, u32)> {
-    let closed =
-        variant.tiers.iter().map(|next| (variant.unit_price(next.from - 1), next.from - 1));
+    let closed = variant.tiers.iter().map(|next| (variant.unit_price(next.from - 1), next.from - 1));
     closed.chain(variant.tiers.last().map(|last| (last.price, last.from)))
 }
 
 /// Over all variants and tiers.
 fn cheapest_price(visit: &Visit, product: &Product) -> Value {
-    let offers = product
-        .articles()
-        .map(|article| (article.variant.unit_price(u32::MAX), &article.variant.sku));
+    let offers = product.articles().map(|article| (article.variant.unit_price(u32::MAX), &article.variant.sku));
     let Some((lowest, sku)) = offers.min() else { return Value::Null };
     let extra = json!({
         "hasRange": product.articles().any(|article| article.variant.price != lowest),
@@ -145,12 +131,8 @@ pub fn category_ids(visit: &Visit, product: &Product) -> Value {
 
 pub fn manufacturer(product: &Product) -> Value {
     let id = ids::stable("manufacturer", &product.brand);
-    let bare = entity(
-        "product_manufacturer",
-        &id,
-        json!({"versionId": LIVE_VERSION}),
-        "mediaId media link translations",
-    );
+    let bare =
+        entity("product_manufacturer", &id, json!({"versionId": LIVE_VERSION}), "mediaId media link translations");
     translate(bare, json!({"name": product.brand, "description": null}))
 }
 
@@ -189,12 +171,7 @@ fn option_id(key: &str, value: &Text) -> String {
 pub fn option(visit: &Visit, key: &str, value: &Text) -> Value {
     let group = option_group(visit, key);
     let fields = json!({"groupId": group["id"], "group": group, "position": 1});
-    let bare = entity(
-        "property_group_option",
-        &option_id(key, value),
-        fields,
-        "colorHexCode mediaId media",
-    );
+    let bare = entity("property_group_option", &option_id(key, value), fields, "colorHexCode mediaId media");
     named(visit, bare, value.get(visit.language))
 }
 
@@ -203,15 +180,11 @@ pub fn option_group(visit: &Visit, key: &str) -> Value {
         "displayType": "text", "sortingType": "alphanumeric", "position": 1, "filterable": true,
         "visibleOnProductDetailPage": true,
     });
-    let bare =
-        entity("property_group", &ids::stable("option-group", key), fields, "description options");
+    let bare = entity("property_group", &ids::stable("option-group", key), fields, "description options");
     named(visit, bare, option_label(key, visit.language))
 }
 
 /// Outside the default language, only `translated` has the name.
 fn named(visit: &Visit, entity: Value, name: &str) -> Value {
-    merged(
-        translate(entity, json!({"name": name})),
-        json!({"name": visit.language.pick(Some(name), None)}),
-    )
+    merged(translate(entity, json!({"name": name})), json!({"name": visit.language.pick(Some(name), None)}))
 }

@@ -14,9 +14,7 @@ use crate::demo::shop::wire::{entries, merged};
 pub fn list(call: &mut Call, _: &mut State) -> Result {
     let visit = &call.visit;
     let family = |family| {
-        product::parent(visit, family)
-            .into_iter()
-            .chain(family.articles().map(|a| product::article(visit, a)))
+        product::parent(visit, family).into_iter().chain(family.articles().map(|a| product::article(visit, a)))
     };
     criteria::list(call, "product", "", visit.catalog.listed().flat_map(family))
 }
@@ -36,9 +34,7 @@ pub fn find_variant(call: &mut Call, _: &mut State) -> Result {
         options.iter().all(|option| own.iter().any(|id| option == id))
     };
     let found = find(call)?.product.articles().find(has_options);
-    let found = found.ok_or_else(|| {
-        Error::new(404, "CONTENT__PRODUCT_VARIANT_NOT_FOUND", "Variant not found.")
-    })?;
+    let found = found.ok_or_else(|| Error::new(404, "CONTENT__PRODUCT_VARIANT_NOT_FOUND", "Variant not found."))?;
     call.reply(json!({
         "variantId": product::product_id(&found.variant.sku), "options": options,
         "apiAlias": "shopware_core_content_product_sales_channel_find_variant_found_combination",
@@ -59,26 +55,22 @@ pub fn cross_selling(call: &mut Call, _: &mut State) -> Result {
 
 fn find<'a>(call: &Call<'a>) -> Result<Article<'a>> {
     let (catalog, id) = (call.visit.catalog, valid_id(call.segment(1))?);
-    let found = product::find_article(catalog, id)
-        .or_else(|| product::find_parent(catalog, id)?.articles().next());
-    let error =
-        || Error::new(404, "CONTENT__PRODUCT_NOT_FOUND", format!("Product for id {id} not found."));
+    let found = product::find_article(catalog, id).or_else(|| product::find_parent(catalog, id)?.articles().next());
+    let error = || Error::new(404, "CONTENT__PRODUCT_NOT_FOUND", format!("Product for id {id} not found."));
     found.ok_or_else(|| error().with(json!({"productId": id})))
 }
 
 /// Each option group with the options that the variants use.
 fn configurator(visit: &Visit, family: &Product) -> Value {
-    let groups =
-        family.variants.iter().take(1).flat_map(|variant| variant.options.keys()).map(|key| {
-            let mut values = Vec::new();
-            for value in family.articles().filter_map(|article| article.variant.options.get(key)) {
-                if !values.contains(&value) {
-                    values.push(value);
-                }
+    let groups = family.variants.iter().take(1).flat_map(|variant| variant.options.keys()).map(|key| {
+        let mut values = Vec::new();
+        for value in family.articles().filter_map(|article| article.variant.options.get(key)) {
+            if !values.contains(&value) {
+                values.push(value);
             }
-            let options: Value =
-                values.into_iter().map(|value| product::option(visit, key, value)).collect();
-            merged(product::option_group(visit, key), json!({"options": options}))
-        });
+        }
+        let options: Value = values.into_iter().map(|value| product::option(visit, key, value)).collect();
+        merged(product::option_group(visit, key), json!({"options": options}))
+    });
     groups.collect()
 }

@@ -9,24 +9,17 @@ use super::entity::{entity, number, translate};
 use super::error::Result;
 use crate::demo::shop::catalog::Language;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{
-    AUSTRIA, COUNTRIES, CURRENCIES, Country, Currency, EURO, GERMANY,
-};
+use crate::demo::shop::pricing::{AUSTRIA, COUNTRIES, CURRENCIES, Country, Currency, EURO, GERMANY};
 
 /// The sales channel lists Switzerland, but does not deliver there.
-pub const LISTED_COUNTRIES: [&Country; 3] = [
-    GERMANY,
-    AUSTRIA,
-    &Country { iso2: "CH", iso3: "CHE", name: "Switzerland", postcode_pattern: r"\d{4}" },
-];
+pub const LISTED_COUNTRIES: [&Country; 3] =
+    [GERMANY, AUSTRIA, &Country { iso2: "CH", iso3: "CHE", name: "Switzerland", postcode_pattern: r"\d{4}" }];
 pub const NOT_SPECIFIED: &str = "not_specified";
-const SALUTATIONS: [(&str, &str); 3] =
-    [("mr", "Mr."), ("mrs", "Mrs."), (NOT_SPECIFIED, "Not specified")];
+const SALUTATIONS: [(&str, &str); 3] = [("mr", "Mr."), ("mrs", "Mrs."), (NOT_SPECIFIED, "Not specified")];
 
 /// A bare list, unlike the others.
 pub fn currencies(call: &mut Call, _: &mut State) -> Result {
-    let mut found =
-        Criteria::read(call, "")?.search("currency", CURRENCIES.iter().copied().map(currency))?;
+    let mut found = Criteria::read(call, "")?.search("currency", CURRENCIES.iter().copied().map(currency))?;
     call.reply(found["elements"].take())
 }
 
@@ -74,10 +67,7 @@ fn language(language: Language) -> Value {
         "name": language.pick("English", "German"),
         "territory": language.pick("United Kingdom", "Germany"),
     });
-    let locale = translate(
-        entity("locale", &id, json!({"code": language.pick("en-GB", "de-DE")}), ""),
-        texts,
-    );
+    let locale = translate(entity("locale", &id, json!({"code": language.pick("en-GB", "de-DE")}), ""), texts);
     let fields = json!({
         "localeId": id, "translationCodeId": id, "translationCode": locale, "locale": locale,
         "name": language.pick("English", "Deutsch"),
@@ -107,17 +97,10 @@ pub fn country(country: &Country) -> Value {
         "checkAdvancedPostalCodePattern": false,
         "defaultPostalCodePattern": country.postcode_pattern,
     });
-    let format = json!([
-        ["address/first_name", "address/last_name"],
-        ["address/street"],
-        ["address/zipcode", "address/city"]
-    ]);
-    let country_entity = entity(
-        "country",
-        &country_id(country),
-        fields,
-        "vatIdPattern translations advancedPostalCodePattern",
-    );
+    let format =
+        json!([["address/first_name", "address/last_name"], ["address/street"], ["address/zipcode", "address/city"]]);
+    let country_entity =
+        entity("country", &country_id(country), fields, "vatIdPattern translations advancedPostalCodePattern");
     translate(country_entity, json!({"name": country.name, "addressFormat": format}))
 }
 
@@ -143,8 +126,5 @@ pub fn tax(rate: u32) -> Value {
 
 pub fn delivery_time() -> Value {
     let fields = json!({"min": 1, "max": 3, "unit": "day"});
-    translate(
-        entity("delivery_time", &ids::stable("delivery-time", ""), fields, ""),
-        json!({"name": "1-3 days"}),
-    )
+    translate(entity("delivery_time", &ids::stable("delivery-time", ""), fields, ""), json!({"name": "1-3 days"}))
 }

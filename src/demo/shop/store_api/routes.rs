@@ -5,8 +5,7 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::error::{Error, Result};
 use super::{
-    State, accounts, addresses, carts, categories, context, listing, logins, methods, orders,
-    products, reference,
+    State, accounts, addresses, carts, categories, context, listing, logins, methods, orders, products, reference,
 };
 use crate::demo::shop::wire::Request;
 
@@ -65,28 +64,20 @@ pub const ROUTES: &[(&str, &str, Handler)] = &[
 /// Both errors give away the shop's internal URL, as Symfony's do.
 pub fn find(request: &Request, path: &[&str], shop_url: &str) -> Result<Handler> {
     let routes: Vec<_> = ROUTES.iter().filter(|(_, pattern, _)| matches(pattern, path)).collect();
-    if let Some((.., handler)) =
-        routes.iter().find(|(methods, ..)| methods.split(", ").any(|m| request.method == m))
-    {
+    if let Some((.., handler)) = routes.iter().find(|(methods, ..)| methods.split(", ").any(|m| request.method == m)) {
         return Ok(*handler);
     }
     let detail = format!("No route found for \"{} {shop_url}{}\"", request.method, request.path);
     let allowed: Vec<_> = routes.iter().map(|(methods, ..)| *methods).collect();
     Err(match allowed.as_slice() {
         [] => Error::framework(404, &detail),
-        _ => Error::framework(
-            405,
-            &format!("{detail}: Method Not Allowed (Allow: {})", allowed.join(", ")),
-        ),
+        _ => Error::framework(405, &format!("{detail}: Method Not Allowed (Allow: {})", allowed.join(", "))),
     })
 }
 
 fn matches(pattern: &str, path: &[&str]) -> bool {
     pattern.split('/').count() == path.len()
-        && pattern
-            .split('/')
-            .zip(path)
-            .all(|(want, have)| want == *have || (want == "*" && !have.is_empty()))
+        && pattern.split('/').zip(path).all(|(want, have)| want == *have || (want == "*" && !have.is_empty()))
 }
 
 fn openapi(call: &mut Call, _: &mut State) -> Result {

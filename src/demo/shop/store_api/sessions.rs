@@ -9,9 +9,7 @@ use super::error::{Error, Result};
 use super::methods::{INVOICE, PaymentMethod};
 use crate::demo::shop::catalog::Language;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{
-    Country, Currency, EURO, GERMANY, STANDARD_SHIPPING, ShippingMethod,
-};
+use crate::demo::shop::pricing::{Country, Currency, EURO, GERMANY, STANDARD_SHIPPING, ShippingMethod};
 
 /// From the last write to the context. Reads and cart changes do not extend it.
 const CONTEXT_LIFETIME: Duration = Duration::from_secs(24 * 3600);
@@ -72,24 +70,19 @@ impl Sessions {
     }
 
     pub(super) fn save_context(&mut self, token: &str, context: Context) {
-        self.contexts.insert(
-            (context.channel, token.to_owned()),
-            (context, Instant::now() + CONTEXT_LIFETIME),
-        );
+        self.contexts.insert((context.channel, token.to_owned()), (context, Instant::now() + CONTEXT_LIFETIME));
     }
 
     /// Says whether there was such a context.
     pub fn expire(&mut self, select: impl Fn(&str, &Context) -> bool) -> bool {
-        let selected =
-            self.contexts.iter_mut().filter(|((_, token), (context, _))| select(token, context));
+        let selected = self.contexts.iter_mut().filter(|((_, token), (context, _))| select(token, context));
         selected.map(|(_, (_, expiry))| *expiry = Instant::now()).count() > 0
     }
 
     /// The one token of this account's logins, and whether it is still alive.
     pub(super) fn of_account(&self, channel: &Channel, account: &str) -> Option<(String, bool)> {
         self.contexts.iter().find_map(|((_, token), (context, expiry))| {
-            let is_theirs =
-                context.channel == channel && context.account.as_deref() == Some(account);
+            let is_theirs = context.channel == channel && context.account.as_deref() == Some(account);
             is_theirs.then(|| (token.clone(), *expiry > Instant::now()))
         })
     }

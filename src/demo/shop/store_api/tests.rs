@@ -2,9 +2,7 @@ use serde_json::{Value, json};
 
 use super::routes::ROUTES;
 use crate::demo::shop::testing::{Answer, send, start};
-use crate::demo::shop::{
-    ACCESS_KEY, ADA, ISLAND_POSTCODE, OTHER_ACCESS_KEY, SampleShop, VOUCHER_CODE, product_id,
-};
+use crate::demo::shop::{ACCESS_KEY, ADA, ISLAND_POSTCODE, OTHER_ACCESS_KEY, SampleShop, VOUCHER_CODE, product_id};
 
 async fn call(shop: &SampleShop, token: &str, line: &str, body: Value) -> Answer {
     let headers = [("sw-access-key", ACCESS_KEY), ("sw-context-token", token)];
@@ -31,9 +29,8 @@ async fn cart(shop: &SampleShop, token: &str) -> Value {
 }
 
 fn each(list: &Value, pointer: &str) -> Value {
-    let values: Vec<_> = list
-        .as_array()
-        .map_or_else(|| list.as_object().unwrap().values().collect(), |l| l.iter().collect());
+    let values: Vec<_> =
+        list.as_array().map_or_else(|| list.as_object().unwrap().values().collect(), |l| l.iter().collect());
     values.into_iter().map(|value| value.pointer(pointer).unwrap().clone()).collect()
 }
 
@@ -61,35 +58,17 @@ async fn ready_to_order(shop: &SampleShop, form: Value) -> String {
 }
 
 async fn log_in(shop: &SampleShop, from: &str) -> String {
-    token(
-        &call(
-            shop,
-            from,
-            "POST account/login",
-            json!({"username": ADA.email, "password": ADA.password}),
-        )
-        .await,
-    )
+    token(&call(shop, from, "POST account/login", json!({"username": ADA.email, "password": ADA.password})).await)
 }
 
 #[tokio::test]
 async fn each_bad_access_key_has_its_own_status() {
     let shop = start().await;
-    for (key, status) in [
-        ("", 401),
-        ("SWSCUNKNOWN", 412),
-        ("nonsense", 500),
-        (ACCESS_KEY, 200),
-        (OTHER_ACCESS_KEY, 200),
-    ] {
-        let answer = send(&shop, "GET /store-api/context", &[("sw-access-key", key)], Value::Null)
-            .await
-            .unwrap();
-        assert_eq!(
-            (answer.status, answer.headers.contains_key("sw-context-token")),
-            (status, status == 200),
-            "{key}"
-        );
+    for (key, status) in
+        [("", 401), ("SWSCUNKNOWN", 412), ("nonsense", 500), (ACCESS_KEY, 200), (OTHER_ACCESS_KEY, 200)]
+    {
+        let answer = send(&shop, "GET /store-api/context", &[("sw-access-key", key)], Value::Null).await.unwrap();
+        assert_eq!((answer.status, answer.headers.contains_key("sw-context-token")), (status, status == 200), "{key}");
     }
     assert_eq!(call(&shop, "t", "GET search?search=tent", Value::Null).await.error(), (405, "0"));
 }
@@ -122,8 +101,7 @@ async fn only_a_patched_token_expires_and_its_cart_can_still_be_read() {
 #[tokio::test]
 async fn all_logins_of_a_customer_share_one_token_and_cart() {
     let shop = start().await;
-    let status =
-        async |token: &str| call(&shop, token, "GET account/customer", Value::Null).await.status;
+    let status = async |token: &str| call(&shop, token, "GET account/customer", Value::Null).await.status;
     add(&shop, "phone", &[item("108_1", 1)]).await;
     add(&shop, "laptop", &[item("108_1", 2)]).await;
     let shared = log_in(&shop, "phone").await;
@@ -147,10 +125,7 @@ async fn the_eleventh_login_try_is_throttled() {
     for _ in 0..10 {
         assert_eq!(call(&shop, "t", "POST account/login", wrong.clone()).await.status, 401);
     }
-    assert_eq!(
-        call(&shop, "t", "POST account/login", wrong).await.error(),
-        (429, "CHECKOUT__CUSTOMER_AUTH_THROTTLED")
-    );
+    assert_eq!(call(&shop, "t", "POST account/login", wrong).await.error(), (429, "CHECKOUT__CUSTOMER_AUTH_THROTTLED"));
 }
 
 /// The clock moves only once both requests have read the cart, so the race does not depend on the machine's speed.
@@ -159,38 +134,21 @@ async fn parallel_calls_lose_an_item_and_order_twice() {
     use crate::demo::shop::wire::Request;
     let shop = start().await;
     let post = async |token: &str, path: &[&str], body: Value| {
-        let headers = [
-            ("sw-access-key", ACCESS_KEY),
-            ("sw-context-token", token),
-            ("content-type", "application/json"),
-        ];
-        let headers = headers
-            .into_iter()
-            .map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap()))
-            .collect();
+        let headers =
+            [("sw-access-key", ACCESS_KEY), ("sw-context-token", token), ("content-type", "application/json")];
+        let headers =
+            headers.into_iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
         let (method, body) = (http::Method::POST, body.to_string().into());
-        super::answer(
-            &shop.shop,
-            &Request { method, path: String::new(), query: String::new(), headers, body },
-            path,
-        )
-        .await
+        super::answer(&shop.shop, &Request { method, path: String::new(), query: String::new(), headers, body }, path)
+            .await
     };
     let add = |sku| post("t", &["checkout", "cart", "line-item"], json!({"items": [item(sku, 1)]}));
     let (first, second) = tokio::join!(add("108_1"), add("201_1"));
     assert!(first.status().is_success() && second.status().is_success());
     assert_eq!(shop.shop.store_api.lock().sessions.cart("t").lines.len(), 1);
 
-    let login =
-        post("t", &["account", "login"], json!({"username": ADA.email, "password": ADA.password}))
-            .await;
-    let order = || {
-        post(
-            login.headers()["sw-context-token"].to_str().unwrap(),
-            &["checkout", "order"],
-            json!({}),
-        )
-    };
+    let login = post("t", &["account", "login"], json!({"username": ADA.email, "password": ADA.password})).await;
+    let order = || post(login.headers()["sw-context-token"].to_str().unwrap(), &["checkout", "order"], json!({}));
     tokio::join!(order(), order());
     assert_eq!(shop.orders_placed(), 2);
 }
@@ -201,10 +159,8 @@ async fn cart_failures_come_once_inside_a_200() {
     let code = json!({"type": "promotion", "referencedId": VOUCHER_CODE.to_lowercase()});
     assert_eq!(add(&shop, "t", std::slice::from_ref(&code)).await.body["errors"], json!([]));
 
-    let products =
-        [("101", 1), ("101_4", 1), ("104_1", 1), ("105_1", 9), ("204_1", 1), ("110_1", 2)];
-    let items: Vec<_> =
-        products.into_iter().map(|(sku, quantity)| item(sku, quantity)).chain([code]).collect();
+    let products = [("101", 1), ("101_4", 1), ("104_1", 1), ("105_1", 9), ("204_1", 1), ("110_1", 2)];
+    let items: Vec<_> = products.into_iter().map(|(sku, quantity)| item(sku, quantity)).chain([code]).collect();
     let answer = add(&shop, "t", &items).await;
     assert_eq!(answer.status, 200);
     assert_eq!(each(&answer.body["lineItems"], "/quantity"), json!([3, 4, 2, 1]));
@@ -226,8 +182,7 @@ async fn cart_failures_come_once_inside_a_200() {
 async fn search_ranks_badly_and_filters_by_the_cheapest_tier() {
     let shop = start().await;
     let search = async |body| call(&shop, "t", "POST search", body).await.body;
-    let names =
-        each(&search(json!({"search": "alpine tent"})).await["elements"], "/translated/name");
+    let names = each(&search(json!({"search": "alpine tent"})).await["elements"], "/translated/name");
     assert_eq!(names.as_array().unwrap().iter().position(|name| name == "Alpine Tent"), Some(5));
     assert_eq!(search(json!({"search": "tent", "limit": 2, "page": 2})).await["page"], 1);
     assert_eq!(search(json!({"search": "tent", "p": 9})).await["total"], 0);
@@ -238,10 +193,7 @@ async fn search_ranks_badly_and_filters_by_the_cheapest_tier() {
     assert_eq!(each(&mug["calculatedPrices"], "/quantity"), json!([9, 10]));
     let backpack = &search(json!({"search": "backpack"})).await["elements"][0];
     assert_eq!(
-        json!([
-            backpack["calculatedPrice"]["unitPrice"],
-            backpack["calculatedCheapestPrice"]["unitPrice"]
-        ]),
+        json!([backpack["calculatedPrice"]["unitPrice"], backpack["calculatedCheapestPrice"]["unitPrice"]]),
         json!([119, 89])
     );
 }
@@ -249,26 +201,17 @@ async fn search_ranks_badly_and_filters_by_the_cheapest_tier() {
 #[tokio::test]
 async fn a_family_is_found_by_any_id_and_trimmed_by_api_alias() {
     let shop = start().await;
-    for (sku, numbers) in [
-        ("101", json!(["101", "101_1", "101_2", "101_3"])),
-        ("101_2", json!(["101_1", "101_2", "101_3"])),
-    ] {
+    for (sku, numbers) in
+        [("101", json!(["101", "101_1", "101_2", "101_3"])), ("101_2", json!(["101_1", "101_2", "101_3"]))]
+    {
         let queries = ["id", "parentId", "parent.children.id"]
             .map(|f| json!({"type": "equals", "field": f, "value": product_id(sku)}));
         let criteria = json!({"filter": [{"type": "multi", "operator": "or", "queries": queries}]});
-        assert_eq!(
-            each(
-                &call(&shop, "t", "POST product", criteria).await.body["elements"],
-                "/productNumber"
-            ),
-            numbers
-        );
+        assert_eq!(each(&call(&shop, "t", "POST product", criteria).await.body["elements"], "/productNumber"), numbers);
     }
     let line = format!("POST product/{}", product_id("101"));
-    let detail = async |fields| {
-        call(&shop, "t", &line, json!({"includes": {"product": fields}})).await.body["product"]
-            .take()
-    };
+    let detail =
+        async |fields| call(&shop, "t", &line, json!({"includes": {"product": fields}})).await.body["product"].take();
     let variant = json!({
         "translated": {"name": "Alpine Tent"}, "name": null, "id": product_id("101_1"),
         "apiAlias": "product",
@@ -282,18 +225,12 @@ async fn a_family_is_found_by_any_id_and_trimmed_by_api_alias() {
 #[tokio::test]
 async fn shipping_depends_on_country_and_on_a_postcode_that_shows_late() {
     let shop = start().await;
-    let costs = async |token: &str| {
-        cart(&shop, token).await["deliveries"][0]["shippingCosts"]["totalPrice"].take()
-    };
+    let costs = async |token: &str| cart(&shop, token).await["deliveries"][0]["shippingCosts"]["totalPrice"].take();
     add(&shop, "t", &[item("108_1", 1)]).await;
     call(&shop, "t", "PATCH context", json!({"countryId": country(&shop, "AT").await})).await;
     let methods = call(&shop, "t", "POST shipping-method?onlyAvailable=1", Value::Null).await;
-    assert_eq!(
-        (each(&methods.body["elements"], "/name"), costs("t").await),
-        (json!(["Standard"]), json!(9.9))
-    );
-    let registered =
-        call(&shop, "t", "POST account/register", guest(&shop, ISLAND_POSTCODE).await).await;
+    assert_eq!((each(&methods.body["elements"], "/name"), costs("t").await), (json!(["Standard"]), json!(9.9)));
+    let registered = call(&shop, "t", "POST account/register", guest(&shop, ISLAND_POSTCODE).await).await;
     assert_eq!(costs(&token(&registered)).await, 19.9);
 }
 
@@ -302,10 +239,7 @@ async fn net_prices_add_tax_to_the_total_only() {
     let shop = start().await;
     shop.configure(|settings| settings.net_prices = true);
     let cart = add(&shop, "t", &[item("106_1", 1)]).await.body;
-    assert_eq!(
-        json!([cart["lineItems"][0]["price"]["unitPrice"], cart["price"]["totalPrice"]]),
-        json!([100, 123.9])
-    );
+    assert_eq!(json!([cart["lineItems"][0]["price"]["unitPrice"], cart["price"]["totalPrice"]]), json!([100, 123.9]));
 }
 
 #[tokio::test]
@@ -317,19 +251,10 @@ async fn the_hash_guards_the_price_but_not_the_buyer() {
     let placed = call(&shop, &second, "POST checkout/order", order.clone()).await.body;
     assert_eq!(json!([placed["amountTotal"], placed["billingAddress"]]), json!([39.85, null]));
     shop.set_price("108_1", 3995);
-    assert_eq!(
-        call(&shop, &first, "POST checkout/order", order).await.error(),
-        (409, "CHECKOUT__CART_HASH_MISMATCH")
-    );
+    assert_eq!(call(&shop, &first, "POST checkout/order", order).await.error(), (409, "CHECKOUT__CART_HASH_MISMATCH"));
 
     let filter = |field, value: &Value| json!([{"type": "equals", "field": field, "value": value}]);
-    let own = call(
-        &shop,
-        &second,
-        "POST order",
-        json!({"filter": filter("campaignCode", &json!("ref-1"))}),
-    )
-    .await;
+    let own = call(&shop, &second, "POST order", json!({"filter": filter("campaignCode", &json!("ref-1"))})).await;
     assert_eq!(each(&own.body["orders"]["elements"], "/lineItems"), json!([null]));
     for (zipcode, status) in [("80331", 200), ("10115", 403)] {
         let link = json!({
@@ -346,21 +271,15 @@ async fn a_registration_can_succeed_and_still_not_allow_an_order() {
     let order = async |token: &str| call(&shop, token, "POST checkout/order", Value::Null).await;
     let mut form = guest(&shop, "10115").await;
     form["shippingAddress"] = form["billingAddress"].clone();
-    assert_eq!(
-        order(&ready_to_order(&shop, form.clone()).await).await.error(),
-        (500, "CHECKOUT__CART_INVALID")
-    );
+    assert_eq!(order(&ready_to_order(&shop, form.clone()).await).await.error(), (500, "CHECKOUT__CART_INVALID"));
 
     shop.configure(|settings| settings.guest_double_opt_in = true);
     assert_eq!(ready_to_order(&shop, form.clone()).await, "guest");
     assert_eq!(order("guest").await.status, 403);
 
-    shop.configure(|settings| {
-        (settings.phone_required, settings.data_protection_required) = (true, true)
-    });
+    shop.configure(|settings| (settings.phone_required, settings.data_protection_required) = (true, true));
     let refused = call(&shop, "t", "POST account/register", form).await;
-    let pointers =
-        ["/acceptedDataProtection", "/billingAddress/phoneNumber", "/shippingAddress/phoneNumber"];
+    let pointers = ["/acceptedDataProtection", "/billingAddress/phoneNumber", "/shippingAddress/phoneNumber"];
     assert_eq!(each(&refused.body["errors"], "/source/pointer"), json!(pointers));
 }
 
@@ -370,28 +289,17 @@ async fn the_document_describes_exactly_the_routes() {
     let document = call(&shop, "t", "GET _info/openapi3.json", Value::Null).await.body;
     let mut undescribed: Vec<_> = ROUTES.iter().skip(1).collect();
     for (path, operations) in document["paths"].as_object().unwrap() {
-        let pattern: Vec<_> = path
-            .split('/')
-            .skip(1)
-            .map(|part| if part.starts_with('{') { "*" } else { part })
-            .collect();
+        let pattern: Vec<_> =
+            path.split('/').skip(1).map(|part| if part.starts_with('{') { "*" } else { part }).collect();
         for method in operations.as_object().unwrap().keys() {
-            let is_it = |route: &&(&str, &str, _)| {
-                route.0.contains(&method.to_uppercase()) && route.1 == pattern.join("/")
-            };
-            undescribed.remove(
-                undescribed
-                    .iter()
-                    .position(is_it)
-                    .unwrap_or_else(|| panic!("no route {method} {path}")),
-            );
+            let is_it =
+                |route: &&(&str, &str, _)| route.0.contains(&method.to_uppercase()) && route.1 == pattern.join("/");
+            undescribed
+                .remove(undescribed.iter().position(is_it).unwrap_or_else(|| panic!("no route {method} {path}")));
         }
     }
     assert_eq!(undescribed.len(), 0);
-    assert_eq!(
-        document["components"]["schemas"]["CustomerAddress"]["properties"]["street"],
-        json!({"type": "string"})
-    );
+    assert_eq!(document["components"]["schemas"]["CustomerAddress"]["properties"]["street"], json!({"type": "string"}));
 }
 
 #[tokio::test]
@@ -399,13 +307,10 @@ async fn a_redirecting_payment_leads_to_a_page_of_the_shop() {
     let shop = start().await;
     shop.configure(|settings| settings.redirecting_payment = true);
     let buyer = ready_to_order(&shop, guest(&shop, "10115").await).await;
-    let online =
-        call(&shop, &buyer, "GET payment-method", Value::Null).await.body["elements"][2]["id"]
-            .take();
+    let online = call(&shop, &buyer, "GET payment-method", Value::Null).await.body["elements"][2]["id"].take();
     call(&shop, &buyer, "PATCH context", json!({"paymentMethodId": online})).await;
     let order = call(&shop, &buyer, "POST checkout/order", Value::Null).await.body;
-    let payment =
-        call(&shop, &buyer, "POST handle-payment", json!({"orderId": order["id"]})).await.body;
+    let payment = call(&shop, &buyer, "POST handle-payment", json!({"orderId": order["id"]})).await.body;
     let page = payment["redirectUrl"].as_str().unwrap().strip_prefix(shop.url()).unwrap();
     assert_eq!(send(&shop, &format!("GET {page}"), &[], Value::Null).await.unwrap().status, 200);
 }
