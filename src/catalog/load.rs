@@ -12,8 +12,8 @@ use super::build::Builder;
 use super::validator::Validators;
 use crate::auth::jwt::TokenVerifier;
 use crate::config::{ConfigFile, Variables};
-use crate::problem::{Problem, Problems, Severity};
-use crate::source::resources;
+use crate::problem::{Location, Problem, Problems, Severity};
+use crate::source::{openapi, resources};
 use crate::store::Store;
 use crate::upstream::{Upstream, diagnosis};
 
@@ -73,25 +73,28 @@ impl Loader {
         for endpoint in catalog.endpoints.values() {
             let (Some(target), upstream) = (&endpoint.document_target, &endpoint.upstream) else { continue };
             let url = format!("{}{target}", upstream.base_url);
-            match diagnosis::fetch_text(upstream, target).await {
-                Ok(text) => {
-                    has_changed |= self.documents.insert(url, text.as_str().into()).is_none_or(|old| *old != text)
+            let (cause, remedy) = match diagnosis::fetch_text(upstream, target).await {
+                Ok(text) if self.documents.get(&url).is_some_and(|known| **known == text) => continue,
+                Ok(text) if is_document(&text) => {
+                    self.documents.insert(url, text.into());
+                    has_changed = true;
+                    continue;
                 }
-                Err((cause, remedy)) => {
-                    let here = catalog.file.locate(&["endpoints", &endpoint.path, "openapi", "document"]);
-                    problems.add(Problem {
-                        severity,
-                        location: here,
-                        cause: format!("cannot read {url}: {cause}"),
-                        remedy: remedy.into(),
-                    });
-                }
-            }
+                Ok(_) => ("the answer is not an OpenAPI document".into(), "Check the upstream's `url`, and `path`."),
+                Err(diagnosis) => diagnosis,
+            };
+            let location = catalog.file.locate(&["endpoints", &endpoint.path, "openapi", "document"]);
+            problems.add(Problem {
+                severity,
+                location,
+                cause: format!("cannot read {url}: {cause}"),
+                remedy: remedy.into(),
+            });
         }
         has_changed
     }
 
-    /// For commands that run once: loads with the shops' documents, where `severity` is that of a shop which cannot be asked.
+    /// Loads with the shops' documents. `severity` is that of a shop which does not serve its own.
     pub async fn load_online(&mut self, severity: Severity) -> Loaded {
         let mut loaded = self.load(None);
         let Some(catalog) = &loaded.catalog else { return loaded };
@@ -140,6 +143,11 @@ impl Loader {
         }
         Catalog { file, upstreams, endpoints }
     }
+}
+
+/// A shop in maintenance answers with a page, which must not displace the last good document.
+fn is_document(text: &str) -> bool {
+    openapi::Document::parse(text, Location::file(""), &mut Problems::default()).is_some()
 }
 
 fn read_verifier(upstream: &str, file: &ConfigFile, problems: &mut Problems) -> Option<TokenVerifier> {

@@ -81,7 +81,8 @@ pub(super) fn parse_tree(
             problems.error(origin.clone(), "this is HTML or XML, not an OpenAPI document", REMEDY);
             None
         }
-        Some('{') => serde_json::from_str(text)
+        // YAML's flow maps start the same way, but rarely quote their keys.
+        Some('{') if text.trim_start()[1..].trim_start().starts_with(['"', '}']) => serde_json::from_str(text)
             .map(|root| (root, HashMap::new()))
             .map_err(|error| {
                 let place = origin.at(u32::try_from(error.line()).unwrap_or(0));
