@@ -1,1 +1,116 @@
+//! From arguments to a request.
 
+use percent_encoding::percent_decode_str;
+use proptest::prelude::*;
+use proptest::strategy::ValueTree;
+use proptest::test_runner::TestRunner;
+use serde_json::{Value, json};
+
+use crate::support::{LEGACY, assert_contains, mocked};
+
+const TOOLS: &str = "
+    rateLimit: false
+    tools:
+      read:
+        request: GET /items/{id}/parts?fixed=1
+        parameters:
+          - { name: id, in: query }
+          - { name: limit, schema: { type: integer, maximum: 100 } }
+          - { name: tags, schema: { type: array } }
+          - { name: extra, schema: { type: object }, style: form }
+          - { name: filter, schema: { type: object } }
+          - { name: X-Note, in: header }
+          - { name: Authorization, in: header }
+      write:
+        request: POST /items/{id}
+        parameters:
+          - { name: id, in: body, schema: { type: [string, 'null'] } }
+          - { name: price, schema: { type: number } }
+          - { name: lines, schema: { type: array, items: { type: object, required: [sku] } } }";
+
+#[tokio::test]
+async fn each_argument_goes_to_its_place_and_clashes_take_a_prefix() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let properties = client.tool("read").await["inputSchema"]["properties"].clone();
+    assert_eq!(
+        properties.as_object().unwrap().keys().collect::<Vec<_>>(),
+        ["id", "queryId", "limit", "tags", "extra", "filter", "xNote"]
+    );
+    client.ok("read", json!({ "id": "a/b", "queryId": "x&y=z", "tags": ["1", "2"], "xNote": "hi" })).await;
+    assert_eq!(shop.last().target, "/items/a%2Fb/parts?fixed=1&id=x%26y%3Dz&tags=1&tags=2");
+    assert_eq!(shop.last().header("x-note"), Some("hi"));
+}
+
+#[tokio::test]
+async fn a_php_shop_gets_brackets_and_no_slash() {
+    let (_gateway, shop, client) = mocked("platform: rest, php: true", TOOLS).await;
+    client.ok("read", json!({ "id": "a", "tags": ["1", "2"], "filter": { "price": { "min": 1 }, "in": [3] } })).await;
+    assert_eq!(
+        shop.last().readable_target(),
+        "/items/a/parts?fixed=1&tags[]=1&tags[]=2&filter[price][min]=1&filter[in][]=3"
+    );
+    assert_eq!(client.failing("read", json!({ "id": "a/b" })).await["message"], "`id` must not contain `/`.");
+}
+
+#[tokio::test]
+async fn a_body_keeps_nulls_and_every_digit() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let arguments = r#"{"id":"7","bodyId":null,"price":19.900000000000000001,"lines":[]}"#;
+    let call = format!(
+        r#"{{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{{"name":"write","arguments":{arguments}}}}}"#
+    );
+    client.speaking(LEGACY).post(call).await;
+    assert_eq!(shop.last().body, r#"{"id":null,"price":19.900000000000000001,"lines":[]}"#);
+}
+
+#[tokio::test]
+async fn bad_arguments_are_named_with_what_would_be_right_and_never_reach_the_shop() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let cases = [
+        ("read", json!({}), vec!["`id` is required"]),
+        ("read", json!({ "id": "a", "limit": "5" }), vec!["`limit`", "integer"]),
+        ("read", json!({ "id": 5, "limit": 101 }), vec!["`id`", "string", "`limit`", "100"]),
+        ("read", json!({ "id": "a", "limt": 1 }), vec!["`limt`", "Did you mean `limit`?"]),
+        ("read", json!({ "id": "a", "X-Note": "x" }), vec!["Did you mean `xNote`?"]),
+        ("read", json!({ "id": "" }), vec!["`id` must not be empty"]),
+        ("read", json!({ "id": "a/../b" }), vec!["`id`", "`..`"]),
+        ("read", json!({ "id": "a", "xNote": "a\r\nCookie: b" }), vec!["`xNote`", "line breaks"]),
+        ("read", json!({ "id": "a", "extra": { "fixed": 2 } }), vec!["`extra`", "`fixed`"]),
+        ("read", json!({ "id": "a", "extra": { "limit[]": 999 } }), vec!["`extra`", "`limit[]`"]),
+        ("read", json!({ "id": "a".repeat(70_000) }), vec!["URL of more than"]),
+        ("write", json!({ "id": "a", "lines": [{ "sku": 1 }, {}] }), vec!["`lines/1`", "sku"]),
+        ("write", json!({ "id": "a", "price": null }), vec!["`price`", "leave it out"]),
+    ];
+    for (tool, arguments, parts) in cases {
+        let error = client.failing(tool, arguments).await;
+        assert_eq!(error["statusCode"], 400);
+        assert_contains(error["message"].as_str().unwrap(), &parts);
+    }
+    let twice = r#"{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"read","arguments":{"id":"a","filter":{"k":1,"k":2}}}}"#;
+    assert_contains(client.speaking(LEGACY).post(twice).await.text(), &["`k` twice"]);
+    assert_eq!(shop.count(), 0);
+}
+
+#[tokio::test]
+async fn any_text_arrives_as_one_segment_and_one_value_or_is_refused() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let texts = prop_oneof!["[./\\\\%2eEfF?#&=+; a]{0,6}", "\\PC{0,12}", "[\\x00-\\x20a]{1,3}"];
+    let mut seeded = TestRunner::deterministic();
+    let mut delivered = 0;
+    for _ in 0..300 {
+        let text = texts.new_tree(&mut seeded).unwrap().current();
+        let reply = client.call("read", json!({ "id": text, "queryId": text })).await;
+        if text.is_empty() || text.split(['/', '\\']).any(|part| part == "." || part == "..") {
+            assert_eq!(reply.result()["isError"], true, "{text:?}");
+            continue;
+        }
+        delivered += 1;
+        let target = shop.last().target;
+        let (path, query) = target.split_once('?').unwrap();
+        let segments: Vec<_> =
+            path.split('/').map(|segment| percent_decode_str(segment).decode_utf8().unwrap()).collect();
+        assert_eq!(segments, ["", "items", &text, "parts"]);
+        assert_eq!(form_urlencoded::parse(query.as_bytes()).collect::<Value>(), json!({ "fixed": "1", "id": text }));
+    }
+    assert_eq!(shop.count(), delivered);
+}

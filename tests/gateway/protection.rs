@@ -1,1 +1,177 @@
+//! What shields the shop and its shoppers: write locks, the queue, the breaker and the cache.
 
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use futures_util::future::join_all;
+use serde_json::json;
+
+use crate::support::{Client, LEGACY, Mock, MockAnswer, assert_contains, eventually, mocked};
+
+const GUEST: &str = "x-anonymous-customer-unique-id";
+const TOOLS: &str = "
+    rateLimit: false
+    tools:
+      read: { request: GET /thing }
+      write: { request: POST /thing }
+      cached: { request: GET /thing, cache: 1m, statusFrom: $.status, parameters: [{ name: q }] }
+      brief: { request: GET /thing, cache: 50ms }";
+
+fn slow(milliseconds: u64) -> MockAnswer {
+    MockAnswer::json(200, "{}").after(milliseconds)
+}
+
+/// Hangs up once the shop has the request.
+async fn abandon(client: &Client, tool: &str, shop: &Mock) {
+    let before = shop.count();
+    tokio::select! {
+        _ = client.call(tool, json!({})) => panic!("answered too early"),
+        () = eventually("the shop has the request", async || shop.count() > before) => {}
+    }
+}
+
+#[tokio::test]
+async fn one_shoppers_writes_go_one_at_a_time() {
+    let (_gateway, shop, client) = mocked("platform: spryker", TOOLS).await;
+    shop.answer(slow(30));
+    let clients = ["anna", "Anna", "anna", "ANNA"].map(|guest| client.with(GUEST, guest));
+    join_all(clients.iter().map(|client| client.ok("write", json!({})))).await;
+    assert_eq!((shop.count(), shop.peak()), (4, 1));
+}
+
+#[tokio::test]
+async fn other_shoppers_and_reads_never_wait_for_that_lock() {
+    let (_gateway, shop, client) = mocked("platform: spryker", TOOLS).await;
+    shop.script(|seen| slow(if seen.method == "POST" && seen.header(GUEST) == Some("slow") { 50_000 } else { 0 }));
+    abandon(&client.with(GUEST, "slow"), "write", &shop).await;
+    client.with(GUEST, "other").ok("write", json!({})).await;
+    client.ok("write", json!({})).await;
+    client.with(GUEST, "slow").ok("read", json!({})).await;
+}
+
+#[tokio::test]
+async fn a_write_keeps_its_lock_after_its_caller_has_hung_up() {
+    let (_gateway, shop, client) = mocked("platform: spryker", TOOLS).await;
+    shop.answer(slow(700));
+    for guest in [client.with(GUEST, "g"), client.with(GUEST, "g").speaking(LEGACY)] {
+        abandon(&guest, "write", &shop).await;
+    }
+    client.with(GUEST, "g").ok("write", json!({})).await;
+    assert_eq!((shop.count(), shop.peak()), (3, 1));
+}
+
+#[tokio::test]
+async fn a_write_keeps_its_lock_and_place_after_the_timeout_until_the_longer_cap() {
+    let (_gateway, shop, client) =
+        mocked("platform: spryker, timeout: 500ms, writeTimeout: 4s, maxConcurrency: 1", TOOLS).await;
+    shop.answer(slow(50_000));
+    let guest = client.with(GUEST, "g");
+    assert_contains(&guest.failing("write", json!({})).await.to_string(), &["504", "outcome is unknown"]);
+    shop.answer(slow(0));
+    let other = client.with(GUEST, "other");
+    let (own, others) = tokio::join!(guest.failing("write", json!({})), other.failing("write", json!({})));
+    for refused in [own, others] {
+        assert_contains(&refused.to_string(), &["503", "never sent"]);
+    }
+    eventually("the cap frees the lock", async || guest.call("write", json!({})).await.result()["isError"] == false)
+        .await;
+    assert_eq!(shop.count(), 2);
+}
+
+#[tokio::test]
+async fn after_a_broken_connection_a_read_is_repeated_once_and_a_write_never() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let requests = AtomicUsize::new(0);
+    shop.script(move |_| if requests.fetch_add(1, Relaxed) == 1 { slow(0) } else { MockAnswer::hang_up() });
+    client.ok("read", json!({})).await;
+    client.failing("write", json!({})).await;
+    assert_eq!(shop.count(), 3);
+    client.failing("read", json!({})).await;
+    assert_eq!(shop.count(), 5);
+}
+
+#[tokio::test]
+async fn a_burst_stays_under_the_cap_and_beyond_the_queue_is_told_when_to_retry() {
+    let (_gateway, shop, client) = mocked("platform: rest, maxConcurrency: 2, maxQueue: 3", TOOLS).await;
+    shop.answer(slow(700));
+    let replies = join_all((0..20).map(|_| client.call("read", json!({})))).await;
+    let (refused, served): (Vec<_>, Vec<_>) = replies.iter().partition(|reply| reply.result()["isError"] == true);
+    assert_eq!((served.len(), shop.count(), shop.peak()), (5, 5, 2));
+    assert_contains(refused[0].text(), &["503", "Retry in"]);
+}
+
+#[tokio::test]
+async fn a_read_whose_caller_has_hung_up_still_counts_against_the_cap() {
+    let (_gateway, shop, client) = mocked("platform: rest, maxConcurrency: 1", TOOLS).await;
+    shop.answer(slow(700));
+    abandon(&client, "read", &shop).await;
+    client.ok("read", json!({})).await;
+    assert_eq!(shop.peak(), 1);
+}
+
+#[tokio::test]
+async fn the_breaker_opens_for_an_outage_and_closes_by_itself_but_not_for_a_callers_mistakes() {
+    let (_gateway, shop, client) = mocked("platform: shopware, accessKey: key", TOOLS).await;
+    let maintenance = json!({ "errors": [{ "code": "FRAMEWORK__API_SALES_CHANNEL_MAINTENANCE_MODE" }] });
+    for (answer, reaching) in
+        [(MockAnswer::json(500, "{}"), 12), (MockAnswer::json(503, maintenance), 24), (MockAnswer::json(502, ""), 34)]
+    {
+        shop.answer(answer);
+        for _ in 0..12 {
+            client.failing("read", json!({})).await;
+        }
+        assert_eq!(shop.count(), reaching);
+    }
+    assert_contains(&client.failing("write", json!({})).await.to_string(), &["503", "is down", "never sent"]);
+    shop.answer(slow(0));
+    eventually("the breaker closes", async || client.call("read", json!({})).await.result()["isError"] == false).await;
+    client.ok("read", json!({})).await;
+}
+
+#[tokio::test]
+async fn the_cache_merges_misses_and_tells_apart_arguments_and_every_forwarded_header() {
+    let (_gateway, shop, client) = mocked("platform: spryker, forwardHeaders: [X-Tenant]", TOOLS).await;
+    shop.answer(slow(200));
+    join_all((0..10).map(|_| client.ok("cached", json!({})))).await;
+    client.ok("cached", json!({})).await;
+    assert_eq!(shop.count(), 1);
+
+    shop.answer(slow(0));
+    client.ok("cached", json!({ "q": "x" })).await;
+    for header in ["authorization", GUEST, "store", "accept-language", "x-mfa-code", "x-tenant"] {
+        client.with(header, "x").ok("cached", json!({})).await;
+    }
+    client.ok("read", json!({})).await;
+    client.ok("brief", json!({})).await;
+    assert_eq!(shop.count(), 10);
+    eventually("the entry expires", async || client.ok("brief", json!({})).await.is_object() && shop.count() > 10)
+        .await;
+}
+
+#[tokio::test]
+async fn failures_are_not_cached() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    for failure in [MockAnswer::json(404, "{}"), MockAnswer::json(200, r#"{"status":500}"#)] {
+        shop.answer(failure);
+        client.failing("cached", json!({})).await;
+    }
+    shop.answer(slow(0));
+    client.ok("cached", json!({})).await;
+}
+
+#[tokio::test]
+async fn a_minted_context_token_never_reaches_a_second_caller() {
+    for is_in_body in [true, false] {
+        let (_gateway, shop, client) = mocked("platform: shopware, accessKey: key", TOOLS).await;
+        let minted = AtomicUsize::new(0);
+        shop.script(move |_| {
+            let token = format!("token-{}", minted.fetch_add(1, Relaxed));
+            MockAnswer::json(200, json!({ "token": is_in_body.then_some(&token) }))
+                .with("sw-context-token", &token)
+                .after(100)
+        });
+        let mut replies = join_all((0..4).map(|_| client.call("cached", json!({})))).await;
+        replies.push(client.call("cached", json!({})).await);
+        assert_eq!(replies.iter().filter(|reply| format!("{reply:?}").contains("token-0")).count(), 1);
+        assert_eq!(shop.count(), if is_in_body { 5 } else { 1 });
+    }
+}

@@ -1,1 +1,134 @@
+//! From the shop's answer to a result.
 
+use serde_json::{Value, json};
+
+use crate::support::{Gateway, MockAnswer, assert_contains, config, mocked};
+
+const TOOLS: &str = "
+    tools:
+      read: { request: GET /thing }
+      write: { request: POST /thing }";
+
+#[tokio::test]
+async fn json_becomes_an_object_in_both_places_with_every_digit() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let cases = [
+        ("application/json", "{\n\t\"a\": 1.10, \"b\": \"\\\"ö\"\r\n}", "{\n\t\"a\": 1.10, \"b\": \"\\\"ö\"\r\n}"),
+        ("application/json", "\u{feff} [340434161094042557891]\n", r#"{"items":[340434161094042557891]}"#),
+        ("application/json", "\"id-7\"", r#"{"value":"id-7"}"#),
+        ("application/json", "", "{}"),
+        ("text/html; charset=UTF-8", r#"{"from":"php"}"#, r#"{"from":"php"}"#),
+    ];
+    for (media_type, body, expected) in cases {
+        shop.answer(MockAnswer::new(200, media_type, body));
+        let reply = client.call("read", json!({})).await;
+        assert_eq!(reply.text(), expected);
+        assert_contains(&reply.body, &[&format!(r#""structuredContent":{expected},"isError":false"#)]);
+    }
+}
+
+#[tokio::test]
+async fn other_answers_are_text_by_their_charset_or_an_image() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    shop.answer(MockAnswer::new(200, "text/csv; charset=\"ISO-8859-1\"", &b"\xd6l;3"[..]));
+    let reply = client.call("read", json!({})).await;
+    assert_eq!((reply.text(), reply.structured()), ("Öl;3", &Value::Null));
+
+    shop.answer(MockAnswer::new(200, "image/png", &b"\x89PNG"[..]));
+    let image = json!([{ "type": "image", "data": "iVBORw==", "mimeType": "image/png" }]);
+    assert_eq!(client.call("read", json!({})).await.result()["content"], image);
+}
+
+#[tokio::test]
+async fn a_page_fails_a_read_but_an_accepted_write_never_looks_failed() {
+    let (_gateway, shop, client) = mocked("platform: rest, maxAnswerBytes: 100", TOOLS).await;
+    shop.answer(MockAnswer::new(200, "text/html", "<!DOCTYPE html><p>Welcome"));
+    assert_contains(client.failing("read", json!({})).await["message"].as_str().unwrap(), &["`url`"]);
+    for body in ["<!DOCTYPE html><p>Thanks".to_owned(), "{\"order\":1}Warning".into(), "x".repeat(101)] {
+        shop.answer(MockAnswer::new(201, "application/json", body));
+        assert_eq!(client.call("write", json!({})).await.result()["isError"], false);
+    }
+}
+
+#[tokio::test]
+async fn errors_keep_the_shops_words_and_lose_its_internals() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    let route = format!("No route found for \"GET {}/thing\"", shop.url);
+    let cases = [
+        (
+            MockAnswer::json(404, json!({ "errors": [{ "detail": route, "meta": { "trace": ["x"] } }] })),
+            "No route found for \"GET /thing\"",
+        ),
+        (
+            MockAnswer::json(
+                400,
+                json!({ "message": "\"%field\" is %1.", "parameters": { "field": "sku" }, "trace": "#0 /x" }),
+            ),
+            "\"sku\" is %1.",
+        ),
+        (
+            MockAnswer::json(422, json!({ "errors": { "email": ["Must be < 5 > 2.", "Is taken."] } })),
+            "email: Must be < 5 > 2. email: Is taken.",
+        ),
+        (
+            MockAnswer::json(400, json!({ "error": "invalid_grant", "error_description": "<b>Wrong</b> code" })),
+            "Wrong code",
+        ),
+        (
+            MockAnswer::new(500, "text/plain", "No db at 10.0.0.5:3306 in /srv/shop/Db.php:7\nStack trace:\n#0 {main}"),
+            "No db at [address]",
+        ),
+        (MockAnswer::new(503, "text/html", "<html><title>Back soon</title><style>p{}</style>"), "Back soon"),
+        (MockAnswer::new(429, "text/plain", ""), "Too Many Requests"),
+    ];
+    for (answer, message) in cases {
+        shop.answer(answer);
+        let error = client.failing("read", json!({})).await;
+        assert_eq!(error["message"], message);
+        assert!(!error.to_string().contains("trace") && !error.to_string().contains("127.0.0.1"), "{error}");
+    }
+}
+
+#[tokio::test]
+async fn a_redirect_is_an_error_and_is_not_followed() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    shop.answer(MockAnswer::json(302, "").with("location", &format!("{}/login", shop.url)));
+    assert_eq!((&client.failing("read", json!({})).await["statusCode"], shop.count()), (&json!(302), 1));
+}
+
+#[tokio::test]
+async fn no_answer_is_502_or_504_and_a_write_says_whether_it_may_have_arrived() {
+    let (_gateway, shop, client) = mocked("platform: rest, timeout: 1s", TOOLS).await;
+    for (answer, status) in [
+        (MockAnswer::hang_up(), 502),
+        (MockAnswer::json(200, "{}").after(30_000), 504),
+        (MockAnswer::json(504, ""), 504),
+    ] {
+        shop.answer(answer);
+        let (read, write) = tokio::join!(client.failing("read", json!({})), client.failing("write", json!({})));
+        assert_eq!([&read["statusCode"], &write["statusCode"]], [status; 2]);
+        assert!(!read.to_string().contains("unknown"));
+        assert_contains(&write.to_string(), &["outcome is unknown", "Do not repeat it"]);
+    }
+    let nowhere = Gateway::start("http://127.0.0.1:9", &config("platform: rest", TOOLS)).await;
+    let error = nowhere.client("/mcp").failing("write", json!({})).await;
+    assert_contains(&error.to_string(), &["502", "never sent"]);
+}
+
+#[tokio::test]
+async fn long_results_are_cut_by_default_except_on_rest() {
+    let list = json!({ "total": 3000, "elements": vec![json!({ "name": "x".repeat(50) }); 3000] });
+    for (platform, is_cut) in [("platform: spryker", true), ("platform: rest", false)] {
+        let (_gateway, shop, client) =
+            mocked(platform, "\n    tools: { read: { request: GET /thing, parameters: [{ name: limit }] } }").await;
+        shop.answer(MockAnswer::json(200, &list));
+        let reply = client.call("read", json!({})).await;
+        assert_eq!((reply.text().len() <= 100_000, &reply.structured()["total"]), (is_cut, &json!(3000)));
+        if is_cut {
+            assert_contains(
+                &reply.structured()["_truncated"].to_string(),
+                &["$.elements", "\"of\":3000", "arguments limit"],
+            );
+        }
+    }
+}

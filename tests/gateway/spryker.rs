@@ -1,10 +1,264 @@
-use serde_json::json;
+//! Each statement of Spryker's page on Storefront MCP tools, translated to a proxy.
 
-use crate::support::Gateway;
+use serde_json::{Value, json};
+
+use crate::support::{Gateway, Mock, MockAnswer, assert_contains, problems};
+
+const CONFIG: &str = "
+upstreams: { glue: { platform: spryker, url: '${SHOP}' } }
+endpoints: { /mcp: { upstream: glue, resources: [shop] } }";
+const CORE: &str = "shop/vendor/spryker/items/resources/api/storefront/items.resource.yml";
+const PROJECT: &str = "shop/src/Pyz/Items/resources/api/storefront/items.resource.yml";
+
+/// A resource with these operations, which start on line 6.
+fn items(operations: &str) -> String {
+    format!(
+        "resource:\n  name: Items\n  shortName: items\n  description: About items.\n  operations:{operations}
+  properties:
+    sku: {{ type: string, identifier: true }}
+    price: {{ type: integer }}\n"
+    )
+}
+
+async fn serve(operations: &str) -> (Gateway, Mock) {
+    let item = json!({ "type": "items", "id": "A1", "attributes": { "price": 5 }, "links": { "self": "x" } });
+    let shop = Mock::start(move |seen| {
+        MockAnswer::json(
+            200,
+            json!({ "data": if seen.target.starts_with("/items/") { item.clone() } else { json!([item]) } }),
+        )
+    });
+    let shop = shop.await;
+    (Gateway::with_files(&shop.url, CONFIG, &[(CORE, &items(operations))]).await, shop)
+}
+
+fn problems_of(operations: &str) -> String {
+    problems(&[("gateway.yaml", CONFIG), (CORE, &items(operations))])
+}
 
 #[tokio::test]
-async fn the_demo_serves_working_tools() {
-    let (gateway, _demo) = Gateway::demo().await;
+async fn mcp_as_a_map_sets_name_title_description_and_annotations() {
+    let (gateway, _shop) = serve(
+        "
+    - type: GetCollection
+      mcp:
+        name: all-items
+        title: All items
+        description: Lists them.
+        annotations: { title: Short, readOnlyHint: true, idempotentHint: false, openWorldHint: true }",
+    )
+    .await;
+    let annotations = json!({
+        "title": "Short", "readOnlyHint": true, "destructiveHint": false, "idempotentHint": false, "openWorldHint": true,
+    });
+    let expected = json!({
+        "name": "all-items",
+        "title": "All items",
+        "description": "Lists them.",
+        "inputSchema": { "type": "object", "properties": {}, "additionalProperties": false },
+        "annotations": annotations,
+    });
+    assert_eq!(gateway.client("/mcp").tools().await, [expected]);
+}
+
+#[tokio::test]
+async fn mcp_true_takes_its_name_and_description_from_the_operation_or_the_resource() {
+    let (gateway, _shop) = serve(
+        "
+    - { type: Get, mcp: true, description: One item. }
+    - { type: GetCollection, mcp: true }
+    - { type: Get, name: getNewestItem, uriTemplate: /newest, mcp: true }
+    - { type: Get, name: off, uriTemplate: /off, mcp: false }
+    - { type: Get, name: unmarked, uriTemplate: /unmarked }",
+    )
+    .await;
     let client = gateway.client("/mcp");
-    assert_eq!(client.ok("stores-get", json!({ "name": "DE" })).await["name"], "DE");
+    assert_eq!(client.tool_names().await, ["items-get", "items-get-collection", "items-get-newest-item"]);
+    assert_eq!(client.tool("items-get").await["description"], "One item.");
+    assert_eq!(client.tool("items-get-collection").await["description"], "About items.");
+}
+
+#[tokio::test]
+async fn uri_variables_or_else_identifiers_are_required_arguments() {
+    let (gateway, shop) = serve(
+        "
+    - { type: Get, mcp: true }
+    - { type: GetCollection, uriTemplate: '/shelves/{shelf}/rows/{row}/items', mcp: true }",
+    )
+    .await;
+    let client = gateway.client("/mcp");
+    assert_eq!(client.tool("items-get").await["inputSchema"]["required"], json!(["sku"]));
+    assert_eq!(client.tool("items-get-collection").await["inputSchema"]["required"], json!(["shelf", "row"]));
+    client.ok("items-get-collection", json!({ "row": "2", "shelf": "a b" })).await;
+    assert_eq!(shop.last().target, "/shelves/a%20b/rows/2/items");
+}
+
+#[tokio::test]
+async fn query_parameters_are_typed_arguments_that_go_back_under_their_names() {
+    let (gateway, shop) = serve(
+        "
+    - type: GetCollection
+      mcp: true
+      openapiContext:
+        parameters:
+          - { name: 'page[limit]', in: query, schema: { type: integer } }
+          - { name: 'filter[company-roles][]', in: query, schema: { type: array } }
+          - { name: weight, in: query, schema: { type: number } }
+          - { name: isNew, in: query, schema: { type: boolean } }
+          - { name: odd, in: query, required: true, schema: { type: object } }
+          - { name: X-Other, in: header }",
+    )
+    .await;
+    let client = gateway.client("/mcp");
+    let schema = client.tool("items-get-collection").await["inputSchema"].clone();
+    let types: Value =
+        schema["properties"].as_object().unwrap().iter().map(|(name, it)| (name.clone(), it["type"].clone())).collect();
+    assert_eq!(
+        types,
+        json!({ "pageLimit": "integer", "filterCompanyRoles": "array", "weight": "number", "isNew": "boolean", "odd": "string" })
+    );
+    assert_eq!(schema["required"], json!(["odd"]));
+
+    let arguments =
+        json!({ "pageLimit": 0, "filterCompanyRoles": ["a", "b"], "weight": null, "isNew": false, "odd": "" });
+    client.ok("items-get-collection", arguments).await;
+    assert_eq!(
+        shop.last().readable_target(),
+        "/items?page[limit]=0&filter[company-roles][]=a&filter[company-roles][]=b&isNew=false&odd="
+    );
+}
+
+#[tokio::test]
+async fn a_call_keeps_customer_store_and_locale_and_the_rest_response_stays_behind() {
+    let (gateway, shop) = serve("\n    - { type: GetCollection, mcp: true }").await;
+    shop.answer(MockAnswer::json(200, r#"{"data":[]}"#).with("set-cookie", "a=b").with("etag", "\"1\""));
+    let sent = [("authorization", "Bearer t"), ("store", "AT"), ("accept-language", "de"), ("x-mfa-code", "1")];
+    let client = sent.iter().fold(gateway.client("/mcp"), |client, (name, value)| client.with(name, value));
+    let reply = client.call("items-get-collection", json!({})).await;
+    assert!(sent.iter().all(|(name, value)| shop.last().header(name) == Some(value)));
+    assert_eq!(shop.last().header("accept"), Some("application/vnd.api+json"));
+    assert_eq!([reply.header("set-cookie"), reply.header("etag")], ["", ""]);
+}
+
+#[tokio::test]
+async fn get_gives_the_plain_item_or_404_and_a_collection_gives_items() {
+    let (gateway, shop) = serve("\n    - { type: Get, mcp: true }\n    - { type: GetCollection, mcp: true }").await;
+    let (client, item) = (gateway.client("/mcp"), json!({ "sku": "A1", "price": 5 }));
+    let reply = client.call("items-get", json!({ "sku": "A1" })).await;
+    assert_eq!((reply.structured(), &reply.text().parse::<Value>().unwrap()), (&item, &item));
+    assert_eq!(client.ok("items-get-collection", json!({})).await, json!({ "items": [item] }));
+
+    for nothing in [r#"{"data":null}"#, r#"{"data":[]}"#, ""] {
+        shop.answer(MockAnswer::json(200, nothing));
+        assert_eq!(
+            client.failing("items-get", json!({ "sku": "A1" })).await,
+            json!({ "statusCode": 404, "message": "Not Found" })
+        );
+    }
+}
+
+#[tokio::test]
+async fn an_error_status_in_the_answer_or_in_its_body_is_an_error_result() {
+    let (gateway, shop) = serve("\n    - { type: GetCollection, mcp: true }").await;
+    let body = json!({ "errors": [{ "status": 422, "code": "901", "detail": "Too many." }] });
+    for status in [422, 200] {
+        shop.answer(MockAnswer::json(status, &body));
+        let error = gateway.client("/mcp").failing("items-get-collection", json!({})).await;
+        assert_eq!(
+            error,
+            json!({ "statusCode": 422, "message": "Too many.", "code": "901", "errors": body["errors"] })
+        );
+    }
+}
+
+#[tokio::test]
+async fn structured_content_declares_an_output_schema_and_errors_are_then_text_only() {
+    let (gateway, shop) =
+        serve("\n    - { type: Get, mcp: { structuredContent: true } }\n    - { type: GetCollection, mcp: true }")
+            .await;
+    let client = gateway.client("/mcp");
+    assert_eq!(client.tool("items-get-collection").await.get("outputSchema"), None);
+    let schema = client.tool("items-get").await["outputSchema"].clone();
+    assert!(jsonschema::is_valid(&schema, &client.ok("items-get", json!({ "sku": "A1" })).await));
+    assert!(!jsonschema::is_valid(&schema, &json!({ "price": "five" })));
+
+    shop.answer(MockAnswer::json(404, "{}"));
+    let reply = client.call("items-get", json!({ "sku": "A1" })).await;
+    assert_eq!((reply.structured(), reply.text()), (&Value::Null, r#"{"statusCode":404,"message":"Not Found"}"#));
+}
+
+#[test]
+fn all_mistakes_in_mcp_are_reported_with_their_lines() {
+    let report = problems_of(
+        "
+    - { type: Get, mcp: { titel: x } }
+    - { type: GetCollection, mcp: { annotations: { readonly: true } } }
+    - { type: Post, mcp: true }
+    - { type: Get, name: a, uriTemplate: /a, mcp: { name: same } }
+    - { type: Get, name: b, uriTemplate: /b, mcp: { name: same } }
+    - { type: Get, name: c, uriTemplate: /c, mcp: { name: with.dot } }
+    - { type: Delete, mcp: false }",
+    );
+    let at = |line: u32, severity: &str| format!("items.resource.yml:{line}: {severity}");
+    assert_contains(
+        &report,
+        &[
+            &at(6, "error"),
+            "`title`",
+            &at(7, "error"),
+            &at(8, "error"),
+            &at(10, "error"),
+            "items.resource.yml:9",
+            &at(11, "warning"),
+        ],
+    );
+    assert!(!report.contains("items.resource.yml:12"), "{report}");
+}
+
+#[test]
+fn a_tool_name_is_unique_over_all_resources() {
+    let other = "resource: { name: Others, operations: [{ type: GetCollection, mcp: { name: items-get } }] }";
+    let files = [
+        ("gateway.yaml", CONFIG),
+        (CORE, &items("\n    - { type: Get, mcp: true }")),
+        ("shop/others.resource.yaml", other),
+    ];
+    assert_contains(&problems(&files), &["error", "items.resource.yml:6", "others.resource.yaml:1"]);
+}
+
+#[tokio::test]
+async fn a_project_schema_replaces_operations_by_key_and_backend_schemas_are_skipped() {
+    let core = items("\n    - { type: Get, mcp: true }\n    - { type: GetCollection, mcp: true }");
+    let project = "\u{feff}resource:\r\n  name: Items\r\n  operations:\r\n    - { type: Get, mcp: { name: mine } }\r\n    - { type: GetCollection, mcp: false }\r\n";
+    let backend = "resource: { name: Users, operations: [{ type: GetCollection, mcp: true }] }";
+    let files = [
+        (CORE, core.as_str()),
+        (PROJECT, project),
+        ("shop/vendor/spryker/users/resources/api/backend/users.resource.yml", backend),
+    ];
+    let gateway = Gateway::with_files("http://127.0.0.1:9", CONFIG, &files).await;
+    assert_eq!(gateway.client("/mcp").tool_names().await, ["mine"]);
+}
+
+#[test]
+fn an_endpoint_without_tools_says_how_to_add_one() {
+    assert_contains(
+        &problems_of("\n    - { type: Get }"),
+        &["gateway.yaml:3: warning", "has no tools", "operation: items-get"],
+    );
+}
+
+#[tokio::test]
+async fn the_example_configuration_works_on_the_sample_shop() {
+    let (gateway, _demo) = Gateway::demo().await;
+    let guest = gateway.client("/mcp").with("x-anonymous-customer-unique-id", "guest-1");
+    assert_eq!(guest.ok("stores-get", json!({ "name": "DE" })).await["name"], "DE");
+    let found = guest.ok("catalog-search", json!({ "q": "alpine tent" })).await;
+    assert!(found["items"][0]["abstractProducts"].as_array().unwrap().iter().any(|hit| hit["abstractSku"] == "101"));
+    assert_eq!(guest.ok("product-price", json!({ "sku": "108" })).await, json!({ "price": 3495, "currency": "EUR" }));
+    assert!(guest.ok("suggest", json!({ "q": "alp" })).await["completions"][0].is_string());
+    assert_eq!(guest.failing("abstract-products-get", json!({ "sku": "none" })).await["statusCode"], 404);
+
+    guest.ok("add-to-guest-cart", json!({ "sku": "108_1" })).await;
+    assert_eq!(guest.ok("guest-carts-get-collection", json!({})).await["items"][0]["totals"]["grandTotal"], 3495);
 }

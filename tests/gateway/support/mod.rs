@@ -114,3 +114,17 @@ fn write(folder: &Path, name: &str, content: &str) {
     std::fs::create_dir_all(path.parent().unwrap()).unwrap();
     std::fs::write(path, content).unwrap();
 }
+
+/// One upstream at `${SHOP}` and one endpoint at `/mcp`. `upstream` holds entries of a flow map, such as
+/// `platform: rest, php: true`, and `endpoint` lines that are indented by four spaces.
+pub fn config(upstream: &str, endpoint: &str) -> String {
+    format!("upstreams:\n  shop: {{ url: '${{SHOP}}', {upstream} }}\nendpoints:\n  /mcp:\n    upstream: shop{endpoint}")
+}
+
+/// A scripted shop that answers `{"ok":true}`, and a gateway in front of it as by [`config`].
+pub async fn mocked(upstream: &str, endpoint: &str) -> (Gateway, Mock, Client) {
+    let shop = Mock::ok().await;
+    let gateway = Gateway::start(&shop.url, &config(upstream, endpoint)).await;
+    let client = gateway.client("/mcp");
+    (gateway, shop, client)
+}
