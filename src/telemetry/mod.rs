@@ -1,85 +1,79 @@
-//! What operators see of each request.
+//! What operators see of each request: metrics, a log event, a span and `Server-Timing`.
+//!
+//! All of it is made from one [`Event`], which holds nothing that a caller wrote.
 
+mod event;
+pub mod histogram;
+pub mod history;
 pub mod logs;
+pub mod meters;
+mod otlp;
+pub mod outcome;
+pub mod process;
 mod trace;
 
-use std::time::Duration;
-
-use http::HeaderValue;
+use std::sync::Arc;
+use std::time::SystemTime;
 
 use crate::config::Config;
-use crate::upstream::Totals;
+pub use event::{Event, milliseconds};
+use meters::Meters;
+pub use meters::ToolMeters;
+use otlp::Exporter;
 pub use trace::Trace;
 
-pub struct Telemetry;
-
-/// A tool's own series, kept with the tool so that a call looks nothing up.
-#[derive(Default)]
-pub struct ToolMeters {}
-
-/// One JSON-RPC request, once its answer is written out. No field holds a caller's text.
-pub struct Event<'a> {
-    pub endpoint: &'a str,
-    pub upstream: &'a str,
-    /// The MCP method, or `other`.
-    pub method: &'static str,
-    pub protocol_version: &'static str,
-    pub tool: Option<(&'a str, &'a ToolMeters)>,
-    /// `ok`, or the kind of failure.
-    pub outcome: &'static str,
-    /// The `statusCode` of a failed result, or else the HTTP status.
-    pub status: u16,
-    pub elapsed: Duration,
-    pub shop: Totals,
-    pub request_bytes: usize,
-    pub response_bytes: usize,
-    pub trace: &'a Trace,
-}
-
-impl Event<'_> {
-    /// The time that was spent neither on the shop nor in line for it.
-    pub fn gateway_time(&self) -> Duration {
-        self.elapsed.saturating_sub(self.shop.upstream + self.shop.queue)
-    }
-
-    pub fn server_timing(&self) -> Option<HeaderValue> {
-        let mut header = String::with_capacity(72);
-        let queue = Some(("queue", self.shop.queue)).filter(|(_, time)| !time.is_zero());
-        for (name, time) in
-            [("gateway", self.gateway_time()), ("upstream", self.shop.upstream)].into_iter().chain(queue)
-        {
-            let (separator, micros) = (if header.is_empty() { "" } else { ", " }, time.as_micros() as u64);
-            header.extend([separator, name, ";dur=", itoa::Buffer::new().format(micros / 1000), "."]);
-            header.push_str(&itoa::Buffer::new().format(1000 + micros % 1000)[1..]);
-        }
-        header.try_into().ok()
-    }
+pub struct Telemetry {
+    pub started: SystemTime,
+    /// Absent without `admin`, since nobody could read them.
+    meters: Option<Arc<Meters>>,
+    exporter: Option<Exporter>,
 }
 
 impl Telemetry {
-    pub fn new(_: &Config) -> Self {
-        Self
+    /// Needs a runtime, for what it does in the background.
+    pub fn new(config: &Config) -> Self {
+        let meters = config.admin.map(|_| Arc::<Meters>::default());
+        if let Some(meters) = &meters {
+            tokio::spawn(history::keep(Arc::downgrade(meters)));
+        }
+        Self { started: SystemTime::now(), meters, exporter: Exporter::from_environment() }
+    }
+
+    /// Continues the caller's trace if `traceparent` is valid, and starts one otherwise.
+    pub fn trace(&self, traceparent: Option<&[u8]>) -> Trace {
+        Trace::new(traceparent, self.exporter.as_ref().map(Exporter::sampler))
     }
 
     pub fn record(&self, event: &Event<'_>) {
-        tracing::info!(
-            endpoint = event.endpoint,
-            method = event.method,
-            tool = event.tool.map(|(name, _)| name),
-            outcome = event.outcome,
-            status = event.status,
-            gateway_us = event.gateway_time().as_micros() as u64,
-            upstream_us = event.shop.upstream.as_micros() as u64,
-            request_id = event.trace.request_id.to_str().ok(),
-            "call"
-        );
+        if let Some(meters) = &self.meters {
+            meters.record(event);
+        }
+        if let Some(exporter) = &self.exporter {
+            exporter.record(event);
+        }
+        event.log();
     }
 
     /// A request that was turned away before it could be read as JSON-RPC.
     pub fn record_refusal(&self, outcome: &'static str) {
+        if let Some(meters) = &self.meters {
+            meters.record_refusal(outcome);
+        }
         tracing::debug!(outcome, "refused");
     }
 
     /// Sends what is still waiting to be exported.
-    pub async fn flush(&self) {}
+    pub async fn flush(&self) {
+        if let Some(exporter) = &self.exporter {
+            exporter.flush().await;
+        }
+    }
+
+    pub fn meters(&self) -> Option<&Meters> {
+        self.meters.as_deref()
+    }
+
+    pub fn dropped_spans(&self) -> u64 {
+        self.exporter.as_ref().map_or(0, Exporter::dropped)
+    }
 }

@@ -1,0 +1,143 @@
+//! The last minutes, so that the dashboard has its answer as soon as it opens.
+
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::{Arc, Weak};
+use std::time::{Duration, SystemTime};
+
+use serde::Serialize;
+use tokio::time::Instant;
+
+use super::histogram::Histogram;
+use super::meters::{Activity, Meters, Subject};
+use super::milliseconds;
+use super::outcome::Fault;
+
+const TICK: Duration = Duration::from_secs(2);
+/// Ten minutes.
+const POINTS: usize = 300;
+/// With these two, "recent" reaches back between 60 and 90 seconds.
+const BETWEEN_BASELINES: Duration = Duration::from_secs(30);
+const BASELINES: usize = 3;
+
+#[derive(Default)]
+pub struct History {
+    pub points: VecDeque<Point>,
+    baselines: VecDeque<Arc<Baseline>>,
+}
+
+/// All requests of one tick.
+#[derive(Clone, Serialize)]
+pub struct Point {
+    /// When it ended, in Unix seconds.
+    at: f64,
+    #[serde(flatten)]
+    summary: Summary,
+}
+
+/// Every series as it stood at one moment.
+pub struct Baseline {
+    pub taken: Instant,
+    pub activity: BTreeMap<Subject, Activity>,
+}
+
+#[derive(Clone, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    requests: u64,
+    per_second: f64,
+    caller_faults: u64,
+    gateway_faults: u64,
+    shop_faults: u64,
+    gateway: Option<Times>,
+    queue: Option<Times>,
+    shop: Option<Times>,
+}
+
+/// In milliseconds.
+#[derive(Clone, Serialize)]
+struct Times {
+    p50: f64,
+    p95: f64,
+    p99: f64,
+    sum: f64,
+}
+
+impl History {
+    /// Where "recent" begins.
+    pub fn baseline(&self) -> Option<Arc<Baseline>> {
+        self.baselines.front().cloned()
+    }
+}
+
+impl Summary {
+    pub fn of(activity: &Activity, during: Duration) -> Self {
+        Self {
+            requests: activity.requests(),
+            per_second: activity.requests() as f64 / during.max(TICK).as_secs_f64(),
+            caller_faults: activity.count(Fault::Caller),
+            gateway_faults: activity.count(Fault::Gateway),
+            shop_faults: activity.count(Fault::Shop),
+            gateway: Times::of(&activity.gateway),
+            queue: Times::of(&activity.queue),
+            shop: Times::of(&activity.upstream),
+        }
+    }
+}
+
+impl Times {
+    fn of(histogram: &Histogram) -> Option<Self> {
+        let at = |share| histogram.quantile(share).map(milliseconds);
+        Some(Self { p50: at(0.5)?, p95: at(0.95)?, p99: at(0.99)?, sum: milliseconds(histogram.sum()) })
+    }
+}
+
+pub fn unix_seconds(time: SystemTime) -> f64 {
+    time.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_millis() as f64 / 1000.0
+}
+
+/// Runs for as long as the meters exist.
+pub(super) async fn keep(meters: Weak<Meters>) {
+    let (mut previous, mut previous_tick) = (Activity::default(), Instant::now());
+    let mut next_baseline = previous_tick + BETWEEN_BASELINES;
+    if let Some(meters) = meters.upgrade() {
+        let start = Baseline { taken: previous_tick, activity: BTreeMap::new() };
+        meters.history.lock().baselines.push_back(start.into());
+    }
+    loop {
+        tokio::time::sleep(TICK).await;
+        let Some(meters) = meters.upgrade() else { return };
+        let (total, now) = (meters.activity(), Instant::now());
+        let summary = Summary::of(&total.since(&previous), now - previous_tick);
+        push(&mut meters.history.lock().points, Point { at: unix_seconds(SystemTime::now()), summary }, POINTS);
+        (previous, previous_tick) = (total, now);
+
+        if now >= next_baseline {
+            let activity = meters.snapshot().into_iter().map(|(subject, series)| (subject, series.activity)).collect();
+            push(&mut meters.history.lock().baselines, Baseline { taken: now, activity }.into(), BASELINES);
+            next_baseline = now + BETWEEN_BASELINES;
+        }
+    }
+}
+
+fn push<T>(ring: &mut VecDeque<T>, entry: T, capacity: usize) {
+    if ring.len() == capacity {
+        ring.pop_front();
+    }
+    ring.push_back(entry);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn history_is_bounded_and_ends_with_its_meters() {
+        let meters = Arc::<Meters>::default();
+        let keeping = tokio::spawn(keep(Arc::downgrade(&meters)));
+        tokio::time::sleep(Duration::from_secs(1001)).await;
+        assert_eq!(meters.history.lock().points.len(), POINTS);
+        assert!((60..=90).contains(&meters.history.lock().baseline().unwrap().taken.elapsed().as_secs()));
+        drop(meters);
+        keeping.await.unwrap();
+    }
+}
