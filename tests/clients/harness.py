@@ -1,4 +1,4 @@
-"""What the Python suites share: the built gateway as a process, a plain MCP client, and a mock shop. All on loopback."""
+"""What the Python suites share: the built gateway as a process, a plain MCP client and a mock shop."""
 
 import http.client
 import json
