@@ -83,6 +83,7 @@ impl Credentials for Call {
     }
 
     fn has_header(&self, name: &str) -> bool {
-        self.caller.header(name).is_some() || self.endpoint.upstream.headers.contains_key(name)
+        let is_credential = self.caller.customer.as_ref().is_some_and(|customer| customer.credential.0 == name);
+        is_credential || self.caller.header(name).is_some() || self.endpoint.upstream.headers.contains_key(name)
     }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use http::header::AUTHORIZATION;
 use http::{HeaderName, HeaderValue};
 
+use super::customer::SignedIn;
 use super::session::{SESSION_HEADER, Session};
 use super::{Failure, Visit};
 use crate::auth::jwt::Bearer;
@@ -18,8 +19,10 @@ pub struct Caller {
     pub address: IpAddr,
     /// Those of its headers that reach the shop. None is empty.
     pub headers: Vec<(HeaderName, HeaderValue)>,
+    /// What a verified token or a sign-in says about the caller.
     pub bearer: Option<Arc<Bearer>>,
     pub customer: Option<Customer>,
+    pub(super) signed_in: Option<Box<SignedIn>>,
     pub session: Option<Session>,
     /// Names one shopper on this endpoint. Absent for a caller who brought nothing to be known by.
     pub identity: Option<Fingerprint>,
@@ -30,18 +33,28 @@ impl Caller {
         let (endpoint, upstream) = (visit.endpoint, &visit.endpoint.upstream);
         let given = |name: &HeaderName| visit.headers.get_all(name).iter().find(|value| !value.is_empty());
         let headers = upstream.forwarded.iter().filter_map(|name| Some((name.clone(), given(name)?.clone()))).collect();
-        let mut caller =
-            Self { address: visit.address, headers, bearer: None, customer: None, session: None, identity: None };
+        let mut caller = Self {
+            address: visit.address,
+            headers,
+            bearer: None,
+            customer: None,
+            signed_in: None,
+            session: None,
+            identity: None,
+        };
 
         if let Some(contexts) = upstream.platform.contexts()
             && caller.access_key(upstream).is_empty()
         {
             return Err(Failure::NoAccessKey(contexts.key_header()));
         }
-        if let (Some(verifier), Some(authorization)) = (&endpoint.verifier, given(&AUTHORIZATION)) {
-            let token =
-                bearer_token(authorization).ok_or_else(|| Failure::BadToken("it is not a bearer token".into()))?;
-            caller.bearer = Some(verifier.verify(token).map_err(|error| Failure::BadToken(error.to_string()))?);
+        if let Some(authorization) = given(&AUTHORIZATION) {
+            if let Some(authority) = visit.authority() {
+                Box::pin(caller.sign_in(authority, authorization)).await?;
+            } else if let Some(verifier) = &endpoint.verifier {
+                let verified = verifier.verify(bearer_token(authorization)?);
+                caller.bearer = Some(verified.map_err(|error| Failure::BadToken(error.to_string()))?);
+            }
         }
         if resumes_session && let (Some(idle), Some(id)) = (endpoint.session_idle, given(&SESSION_HEADER)) {
             let key = Session::key(endpoint, caller.access_key(upstream), id);
@@ -75,24 +88,30 @@ impl Caller {
             return Some(("guest", guest.as_bytes().to_ascii_lowercase().into()));
         }
         // Any other scheme is likely one password for all callers of a staging shop.
-        let token = self.header("authorization").and_then(bearer_token).map(str::as_bytes);
+        let token = self.header("authorization").and_then(|value| bearer_token(value).ok()).map(str::as_bytes);
         token.or(self.header("cookie").map(HeaderValue::as_bytes)).map(|credential| ("credential", credential.into()))
     }
 
-    /// One client network: a single IPv6 customer has a whole /64.
     pub fn network(&self) -> u128 {
-        match self.address {
-            IpAddr::V4(address) => address.to_bits().into(),
-            IpAddr::V6(address) => address.to_bits() | u128::from(u64::MAX),
-        }
-    }
-
-    pub(super) fn address_header(&self) -> HeaderValue {
-        self.address.to_string().try_into().unwrap_or(HeaderValue::from_static("unknown"))
+        network_of(self.address)
     }
 }
 
-fn bearer_token(authorization: &HeaderValue) -> Option<&str> {
-    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
-    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
+/// One client network: a single IPv6 customer has a whole /64.
+pub(super) fn network_of(address: IpAddr) -> u128 {
+    match address {
+        IpAddr::V4(address) => address.to_bits().into(),
+        IpAddr::V6(address) => address.to_bits() | u128::from(u64::MAX),
+    }
+}
+
+pub(super) fn written_address(address: IpAddr) -> HeaderValue {
+    address.to_string().try_into().unwrap_or(HeaderValue::from_static("unknown"))
+}
+
+pub(super) fn bearer_token(authorization: &HeaderValue) -> Result<&str, Failure> {
+    match authorization.to_str().ok().and_then(|value| value.split_once(' ')) {
+        Some((scheme, token)) if scheme.eq_ignore_ascii_case("bearer") => Ok(token.trim()),
+        _ => Err(Failure::BadToken("it is not a bearer token".into())),
+    }
 }

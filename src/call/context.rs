@@ -13,18 +13,19 @@ use crate::store::Lock;
 use crate::upstream::{Answer, Request};
 
 impl Call {
-    fn token_header(&self) -> Option<&'static HeaderName> {
+    pub(super) fn token_header(&self) -> Option<&'static HeaderName> {
         Some(self.endpoint.upstream.platform.contexts()?.token_header())
     }
 
-    /// The session's token, unless the caller brought its own.
+    /// The session's token, unless the caller brought its own or has signed in.
     pub(super) fn session_token(&self) -> Option<(&'static HeaderName, &HeaderValue)> {
-        let token = self.caller.session.as_ref()?.token.as_ref()?;
+        let token = self.caller.session.as_ref().filter(|_| self.caller.customer.is_none())?.token.as_ref()?;
         self.token_header().filter(|name| self.caller.header(name.as_str()).is_none()).map(|name| (name, token))
     }
 
     pub(super) fn has_context(&self) -> bool {
-        self.session_token().is_some()
+        self.caller.customer.is_some()
+            || self.session_token().is_some()
             || self.token_header().is_some_and(|name| self.caller.header(name.as_str()).is_some())
     }
 
@@ -40,6 +41,16 @@ impl Call {
     /// The lock of the context that a token or a guest id selects.
     pub fn guest_lock(&self, token: &[u8]) -> Fingerprint {
         self.context_lock("guest", &token.to_ascii_lowercase())
+    }
+
+    /// For a customer's write, the lock under which callers without sign-in write to the same context: the one of
+    /// Shopware's shared token, or of a guest cart on Glue. It is taken after the customer's own.
+    pub(super) async fn lock_shared_context(&self, request: &Request) -> Result<Option<Lock>, Failure> {
+        let header = self.endpoint.upstream.platform.guest_header().filter(|_| self.caller.customer.is_some());
+        match request.headers.iter().rfind(|(name, _)| Some(name.as_str()) == header) {
+            Some((_, token)) => Box::pin(self.lock(self.guest_lock(token.as_bytes()))).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     /// Locks the context that `request` writes to. A login that ran meanwhile may have moved it to another token.
@@ -80,12 +91,14 @@ impl Call {
         }
     }
 
-    /// The session's old and new token. A caller without one is told the shop's token instead.
+    /// The session's old and new token. A caller without one is told the shop's token instead, if it is theirs.
     fn rotation(&self, sent: Option<HeaderValue>, answer: &Answer) -> Option<(HeaderValue, HeaderValue)> {
-        let header = self.token_header()?;
+        let header = self.token_header().filter(|_| self.caller.customer.is_none())?;
         let answered = answer.headers.get(header).filter(|token| !token.is_empty())?;
         if self.session_token().is_none() {
-            self.notices.lock().context_token = Some((header.clone(), answered.clone()));
+            if sent.as_ref() == self.caller.header(header.as_str()) {
+                self.notices.lock().context_token = Some((header.clone(), answered.clone()));
+            }
             return None;
         }
         sent.filter(|sent| sent != answered).map(|sent| (sent, answered.clone()))
@@ -110,11 +123,16 @@ impl Call {
         arguments: &Arguments<'_>,
     ) -> Result<ToolResult, Failure> {
         let upstream = &self.endpoint.upstream;
-        let answer = self.read(self.plan(tool, route, arguments)?).await?;
+        let answer = self.read(self.prepare(tool, route, arguments)?).await?;
         shape::check_status(&answer, upstream, false)?;
         let contexts = upstream.platform.contexts();
         match contexts.and_then(|contexts| contexts.describe_context(answer.json()?)) {
-            Some(data) => Ok(ToolResult::envelope(data.to_string(), None)),
+            Some(mut data) => {
+                if let Some(token) = data.get_mut("token").filter(|_| self.caller.customer.is_some()) {
+                    token.take();
+                }
+                Ok(ToolResult::envelope(data.to_string(), None))
+            }
             None => Err(Failure::Declined(contexts.map_or("", |contexts| contexts.no_context_message()).into())),
         }
     }

@@ -7,6 +7,7 @@ use http::{HeaderName, StatusCode};
 use serde_json::{Value, json};
 
 use super::ToolError;
+use crate::auth::sign_in::Denial;
 use crate::problem::shortened;
 use crate::store::StoreError;
 use crate::upstream::{Obstacle, SendError};
@@ -95,6 +96,18 @@ pub struct Refusal {
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
         Self::Store(error)
+    }
+}
+
+impl From<Denial> for Failure {
+    fn from(denial: Denial) -> Self {
+        match denial {
+            Denial::Invalid(reason) => Self::BadToken(reason.into()),
+            Denial::ShopRefused => Self::Unauthenticated("The login at the shop has ended. Sign in again.".into()),
+            Denial::Throttled(wait) => Self::RateLimited(wait),
+            Denial::ShopFailed(error) => Self::Send { error, is_write: false },
+            Denial::Store(error) => Self::Store(error),
+        }
     }
 }
 
@@ -275,6 +288,6 @@ fn label_of(error: SendError) -> &'static str {
     }
 }
 
-fn whole_seconds(wait: Duration) -> u64 {
+pub fn whole_seconds(wait: Duration) -> u64 {
     (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).max(1)
 }

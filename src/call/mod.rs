@@ -6,6 +6,7 @@ mod admit;
 mod arguments;
 mod caller;
 mod context;
+mod customer;
 pub mod discovery;
 mod failure;
 mod plan;
@@ -30,10 +31,10 @@ use crate::catalog::{Action, Endpoint, Tool};
 use crate::gateway::Gateway;
 use crate::json::Json;
 use crate::telemetry::Trace;
-use crate::upstream::Tally;
+use crate::upstream::{Request, Tally};
 use arguments::Arguments;
 pub use caller::Caller;
-pub use failure::{Failure, Refusal, Wire};
+pub use failure::{Failure, Refusal, Wire, whole_seconds};
 pub use result::{Content, ToolError, ToolResult};
 pub use session::{SESSION_HEADER, Session};
 
@@ -101,7 +102,7 @@ impl Call {
             started,
             pinned: visit.query.map(discovery::pinned_in).unwrap_or_default(),
             provenance: [
-                (FORWARDED_FOR.clone(), caller.address_header()),
+                (FORWARDED_FOR.clone(), caller::written_address(caller.address)),
                 (REQUEST_ID.clone(), trace.request_id.clone()),
                 (TRACEPARENT.clone(), trace.traceparent.clone()),
             ],
@@ -127,7 +128,7 @@ impl Call {
         route: &Route,
         arguments: &Arguments<'_>,
     ) -> Result<ToolResult, Failure> {
-        let request = self.plan(tool, route, arguments)?;
+        let request = self.prepare(tool, route, arguments)?;
         let upstream = &self.endpoint.upstream;
         let shape = |answer| shape::shape(&answer, &route.shape, upstream, !tool.read_only);
         match route.cache {
@@ -135,6 +136,15 @@ impl Call {
             None => shape(Box::pin(self.write(request, route.needs_etag)).await?),
             Some(lifetime) => Box::pin(self.read_cached(request, lifetime, shape)).await,
         }
+    }
+
+    /// The planned request, as this caller sends it.
+    fn prepare(&self, tool: &Tool, route: &Route, arguments: &Arguments<'_>) -> Result<Request, Failure> {
+        let mut request = self.plan(tool, route, arguments)?;
+        if let Some(sign_in) = &self.endpoint.sign_in {
+            self.personalise(sign_in, &mut request)?;
+        }
+        Ok(request)
     }
 
     pub fn take_notices(&self) -> Notices {

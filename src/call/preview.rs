@@ -31,7 +31,7 @@ impl Call {
         self.authorise(tool)?;
         let arguments = arguments::validate(&tool.inputs, arguments)?;
         let (Some(route), upstream) = (tool.route(), &self.endpoint.upstream) else { return Ok(None) };
-        let request = self.plan(tool, route, &arguments)?;
+        let request = self.prepare(tool, route, &arguments)?;
 
         let (path, query) = request.target.split_at(request.target.find('?').map_or(request.target.len(), |at| at + 1));
         let mut text = format!("{} {}{path}{}\n", request.method, upstream.base_url, mask_pairs(query));

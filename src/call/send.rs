@@ -26,11 +26,18 @@ impl Call {
 
     /// One request within the upstream's limits. Work that has begun to write is no longer bound by the deadline.
     pub async fn send(&self, request: &Request, is_write: bool) -> Result<Answer, Failure> {
+        match self.signed_in_for(request) {
+            Some(signed_in) => Box::pin(self.send_as_customer(signed_in, request, is_write)).await,
+            None => self.send_once(request, is_write).await,
+        }
+    }
+
+    pub(super) async fn send_once(&self, request: &Request, is_write: bool) -> Result<Answer, Failure> {
         let sent = self.endpoint.upstream.send(request, self.terms(is_write)).await;
         sent.map_err(|error| Failure::Send { error, is_write })
     }
 
-    fn terms(&self, is_write: bool) -> Terms<'_> {
+    pub(super) fn terms(&self, is_write: bool) -> Terms<'_> {
         let (has_written, cap) = (self.tally.has_written(), self.started + self.endpoint.upstream.write_timeout);
         Terms {
             party: self.caller.identity.unwrap_or(Fingerprint(self.caller.network())),
@@ -57,13 +64,16 @@ impl Call {
             .await
     }
 
-    /// A read through the cache. An answer that `interpret` finds fault with is not kept.
+    /// A read through the cache. An answer that `interpret` finds fault with is not kept, nor is a customer's.
     pub async fn read_cached<T>(
         self: &Arc<Self>,
         request: Request,
         lifetime: Duration,
         interpret: impl FnOnce(Answer) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
+        if self.signed_in_for(&request).is_some() {
+            return interpret(self.fetch(request).await?);
+        }
         let (call, key, sent_token) =
             (self.clone(), Key::new(&self.endpoint.upstream, &request, lifetime), self.token_in(&request));
         let read =
@@ -83,6 +93,7 @@ impl Call {
         let call = self.clone();
         self.to_the_end(async move {
             let _lock = call.lock_context(&mut request).await?;
+            let _shared = call.lock_shared_context(&request).await?;
             if needs_etag && request.header(&IF_MATCH).is_none() {
                 let current = call.send(&read_of(&request), false).await.map_err(Failure::before_write)?;
                 if !current.status.is_success() {

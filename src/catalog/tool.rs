@@ -1,11 +1,12 @@
 //! An operation compiled into a tool.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::inputs::{Fault, Inputs};
 use super::names;
 use super::route::Route;
 use super::validator::Validators;
+use crate::auth::sign_in::SCOPE;
 use crate::config::{SignInConfig, Size, ToolConfig};
 use crate::operation::Operation;
 use crate::operation::security::{AccessRule, Credentials};
@@ -82,6 +83,9 @@ impl Compiler<'_> {
         if let Some(schema) = &operation.output_schema {
             definition["outputSchema"] = schema.clone();
         }
+        if self.sign_in.is_some() {
+            definition["securitySchemes"] = security_schemes(operation);
+        }
         Ok(Tool {
             name: operation.name.clone(),
             definition: definition.to_string().into(),
@@ -93,6 +97,13 @@ impl Compiler<'_> {
             meters: ToolMeters::default(),
         })
     }
+}
+
+/// Tells ChatGPT which tools work without sign-in. It offers sign-in only for tools that name `oauth2`.
+fn security_schemes(operation: &Operation) -> Value {
+    let signed_in = json!({ "type": "oauth2", "scopes": [SCOPE] });
+    let needs_role = operation.access.as_ref().is_some_and(|rule| rule.expression.needs_role());
+    if operation.needs_sign_in || needs_role { json!([signed_in]) } else { json!([{ "type": "noauth" }, signed_in]) }
 }
 
 pub fn title_of(operation: &Operation) -> String {

@@ -13,6 +13,7 @@ use super::message::{Method, Request};
 use super::methods::{Outcome, Progress};
 use crate::call::{Content, Failure, Refusal, SESSION_HEADER, ToolResult, Wire};
 use crate::catalog::Endpoint;
+use crate::config::sign_in::Challenge;
 use crate::gateway::Gateway;
 use crate::json::{self, Json};
 
@@ -135,6 +136,11 @@ pub(super) fn to(
             let (parts, body) = response.into_parts();
             Reply { status: parts.status, headers: parts.headers, payload: Payload::Stream(body) }
         }
+        Err(Failure::Unauthenticated(message))
+            if request.method == Method::CallTool && challenges_in_meta(endpoint) =>
+        {
+            return (challenge_result(id, is_modern, &message, endpoint), "unauthenticated", 401);
+        }
         Err(failure) => {
             return match failure.into_wire(&endpoint.resource_metadata_url()) {
                 (label, Wire::Result(error)) if request.method == Method::CallTool => {
@@ -149,6 +155,24 @@ pub(super) fn to(
         }
     };
     (reply, "ok", 200)
+}
+
+fn challenges_in_meta(endpoint: &Endpoint) -> bool {
+    endpoint.sign_in.as_ref().is_some_and(|sign_in| sign_in.config.challenge == Challenge::Meta)
+}
+
+/// Asks for sign-in inside a result. ChatGPT acts on it only if it has an error and a description.
+fn challenge_result(id: Json<'_>, is_modern: bool, message: &str, endpoint: &Endpoint) -> Reply {
+    let challenge = format!(
+        r#"Bearer resource_metadata="{}", error="invalid_token", error_description="Sign in to continue.""#,
+        endpoint.resource_metadata_url()
+    );
+    let modern = is_modern.then(|| serde_json::from_str(&format!("{{{MODERN_MEMBERS}}}")).ok());
+    let mut result: Value = modern.flatten().unwrap_or_default();
+    result["content"] = json!([{ "type": "text", "text": message }]);
+    result["isError"] = true.into();
+    result["_meta"]["mcp/www_authenticate"] = json!([challenge]);
+    object_result(id, false, &result.to_string(), None)
 }
 
 fn error(id: Option<Json<'_>>, refusal: Refusal) -> Reply {

@@ -1,11 +1,12 @@
-//! Public documents about the endpoints: server cards, the AI catalog, and OAuth resource metadata (RFC 9728).
+//! Public documents about the endpoints: server cards, the AI catalog, and OAuth metadata (RFC 9728 and 8414).
 
 use http::header::{self, HeaderValue};
 use http::request::Parts;
 use http::{Method, StatusCode};
 use serde_json::{Value, json};
 
-use super::origin;
+use super::{oauth, origin};
+use crate::auth::sign_in::SCOPE;
 use crate::call::Failure;
 use crate::catalog::{Catalog, Endpoint};
 use crate::fingerprint::Fingerprint;
@@ -50,6 +51,13 @@ fn find(catalog: &Catalog, path: &str) -> Option<(&'static str, Value)> {
         let first = catalog.endpoints.values().next().filter(|_| rest.is_empty());
         return Some(("application/json", resource_metadata(catalog.endpoint(rest).or(first)?)));
     }
+    if let Some(rest) = path.strip_prefix("/.well-known/oauth-authorization-server") {
+        // Clients of 2025-03-26 know only the bare path. With several shops, a guess could ask for the wrong password.
+        let mut issuers = catalog.endpoints.values().filter(|endpoint| endpoint.sign_in.is_some());
+        let only = issuers.next().filter(|_| rest.is_empty() && issuers.next().is_none());
+        let endpoint = only.or_else(|| catalog.endpoint(rest))?;
+        return Some(("application/json", oauth::metadata(endpoint, endpoint.sign_in.as_ref()?)));
+    }
     let endpoint = match path {
         "/.well-known/ai-catalog.json" => {
             let first = advertised.peek()?;
@@ -71,7 +79,10 @@ fn find(catalog: &Catalog, path: &str) -> Option<(&'static str, Value)> {
 
 fn resource_metadata(endpoint: &Endpoint) -> Value {
     let mut metadata = json!({ "resource": endpoint.url(), "bearer_methods_supported": ["header"] });
-    if !endpoint.authorization_servers.is_empty() {
+    if endpoint.sign_in.is_some() {
+        metadata["authorization_servers"] = json!([oauth::issuer(endpoint)]);
+        metadata["scopes_supported"] = json!([SCOPE]);
+    } else if !endpoint.authorization_servers.is_empty() {
         metadata["authorization_servers"] = json!(endpoint.authorization_servers);
     }
     if let Some(title) = &endpoint.title {
@@ -114,7 +125,7 @@ fn catalog_entry(endpoint: &Endpoint) -> Value {
     }
 }
 
-fn host_of(endpoint: &Endpoint) -> &str {
+pub fn host_of(endpoint: &Endpoint) -> &str {
     origin::host_name(endpoint.base_url.rsplit('/').next().unwrap_or_default())
 }
 

@@ -1,24 +1,74 @@
-//! Sign-in with the shop's own accounts.
+//! Sign-in with the shop's own accounts: the rules of a narrow OAuth 2.1 server, without its HTTP.
+//!
+//! A client holds sealed tickets that point to a grant in the store. Only the grant holds the shop's tokens.
+//! Nothing is stored for a caller who has not given a right password, except in spaces that make room by themselves.
+
+pub mod client;
+mod document;
+mod exchange;
+mod grant;
+mod guard;
+pub mod redirect;
+mod shop;
+mod throttle;
+mod ticket;
+
+use std::sync::Arc;
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use http::{HeaderName, HeaderValue};
+use tokio_util::task::TaskTracker;
 
 use super::keyring::Keyring;
 use crate::config::SignInConfig;
+use crate::fingerprint::Fingerprint;
+use crate::platform::login::Login;
 use crate::problem::{Location, Problems};
-use crate::upstream::Upstream;
+use crate::store::{Store, StoreError};
+use crate::upstream::{SendError, Upstream};
+pub use exchange::{Consent, Tokens};
+pub use grant::{Grant, ShopLogin};
+
+/// The only scope: all that the endpoint's tools can do with the customer's account.
+pub const SCOPE: &str = "account";
 
 /// An endpoint's sign-in settings, compiled.
-pub struct SignIn;
+#[derive(Clone)]
+pub struct SignIn {
+    pub config: Arc<SignInConfig>,
+    pub login: &'static dyn Login,
+    keyring: Arc<Keyring>,
+}
 
 impl SignIn {
     pub fn compile(
-        _config: &SignInConfig,
-        _keyring: Keyring,
-        _upstream: &Upstream,
-        _origin: Location,
-        _problems: &mut Problems,
+        config: &SignInConfig,
+        keyring: Keyring,
+        upstream: &Upstream,
+        origin: Location,
+        problems: &mut Problems,
     ) -> Option<Self> {
-        None
+        let mut error = |cause: String, remedy: &str| problems.error(origin.clone(), cause, remedy);
+        let Some(login) = upstream.platform.login() else {
+            let cause = format!("`signIn` knows no login for `platform: {}`", upstream.platform.name());
+            error(cause, "Remove it. If the shop has an OAuth server, name that in `authorizationServers`.");
+            return None;
+        };
+        if upstream.platform.contexts().is_some_and(|it| !upstream.headers.contains_key(it.key_header())) {
+            error("`signIn` needs to know the sales channel".into(), "Add `accessKey` to the upstream.");
+        }
+        if config.only_listed_clients && config.clients.is_empty() {
+            error("no client could sign in".into(), "List some under `clients`, or remove `onlyListedClients`.");
+        }
+        if config.idle.0 < config.token_lifetime.0 {
+            error("`idle` is shorter than `tokenLifetime`".into(), "Raise it, or lower `tokenLifetime`.");
+        }
+        for (id, client) in &config.clients {
+            if client.redirect_uris.is_empty() || !client.redirect_uris.iter().all(|uri| redirect::is_allowed(uri)) {
+                error(format!("the client `{id}` lacks usable `redirectUris`"), redirect::RULE);
+            }
+        }
+        Some(Self { config: Arc::new(config.clone()), login, keyring: Arc::new(keyring) })
     }
 }
 
@@ -29,4 +79,55 @@ pub struct Customer {
     pub id: String,
     /// Makes a request to the shop this customer's. No client may ever see it.
     pub credential: (HeaderName, HeaderValue),
+}
+
+/// One endpoint's authorization server, at work for one HTTP request.
+#[derive(Clone)]
+pub struct Authority {
+    pub sign_in: SignIn,
+    /// Names the endpoint and its shop. What is sealed or stored for one realm means nothing in another.
+    pub realm: Fingerprint,
+    pub upstream: Arc<Upstream>,
+    pub store: Store,
+    pub tasks: TaskTracker,
+    /// Where the request came from, for the throttle and for the shop.
+    pub network: u128,
+    pub forwarded_for: (HeaderName, HeaderValue),
+}
+
+/// Why sign-in, or a token, gets no further.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Denial {
+    /// With the reason, as a clause for the client's developer.
+    Invalid(&'static str),
+    /// The shop accepts neither the password, nor the login that the gateway held.
+    ShopRefused,
+    Throttled(Duration),
+    ShopFailed(SendError),
+    Store(StoreError),
+}
+
+impl From<StoreError> for Denial {
+    fn from(error: StoreError) -> Self {
+        Self::Store(error)
+    }
+}
+
+/// A point in time that replicas agree on: milliseconds since 1970.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize)]
+pub struct Moment(u64);
+
+impl Moment {
+    pub fn after(span: Duration) -> Self {
+        let since_1970 = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().saturating_add(span);
+        Self(since_1970.as_millis().try_into().unwrap_or(u64::MAX))
+    }
+
+    fn remaining(self) -> Duration {
+        Duration::from_millis(self.0.saturating_sub(Self::after(Duration::ZERO).0))
+    }
+
+    pub fn has_passed(self) -> bool {
+        self.remaining().is_zero()
+    }
 }

@@ -1,0 +1,153 @@
+//! The life of a grant: a password buys a code, a code buys tokens, and each refresh token buys the next.
+
+use std::time::Duration;
+
+use aws_lc_rs::digest::{SHA256, digest};
+use base64::Engine;
+use base64::prelude::BASE64_URL_SAFE_NO_PAD;
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep_until};
+
+use super::grant::{ENDED, no_key};
+use super::ticket::{Kind, Ticket};
+use super::{Authority, Denial, Grant, Moment};
+use crate::fingerprint::Fingerprint;
+use crate::store::Rate;
+
+const CODE_LIFETIME: Duration = Duration::from_secs(120);
+/// A shop refuses an unknown account sooner than a wrong password, which it has to hash.
+const REFUSAL_TIME: Duration = Duration::from_millis(400);
+/// Each one costs the shop a request or two.
+const REFRESHES: [Rate; 1] = [Rate { calls: 30, per: Duration::from_secs(60) }];
+
+const OTHER_CLIENT: Denial = Denial::Invalid("it was issued to another client");
+const SPENT: Denial = Denial::Invalid("it has been used before, so its sign-in is ended");
+
+/// What the customer agrees to by signing in.
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Consent {
+    pub client_id: String,
+    pub redirect_uri: String,
+    /// PKCE, by S256.
+    pub code_challenge: String,
+}
+
+pub struct Tokens {
+    pub access: String,
+    pub refresh: String,
+    pub lifetime: Duration,
+}
+
+impl Authority {
+    /// Asks the shop about the password, and answers with a code.
+    pub async fn sign_in(&self, consent: Consent, email: &str, password: &str) -> Result<String, Denial> {
+        let started = Instant::now();
+        self.admit_attempt(email).await?;
+        let (login, account) = match self.log_in(email, password).await {
+            Err(Denial::ShopRefused) => {
+                self.note_failure().await;
+                sleep_until(started + REFUSAL_TIME).await;
+                return Err(Denial::ShopRefused);
+            }
+            outcome => outcome?,
+        };
+        self.note_success(email).await;
+        let mut grant = Grant {
+            key: no_key(),
+            stored: None,
+            id: rand::random(),
+            generation: 0,
+            expires_at: Moment::after(CODE_LIFETIME),
+            consent,
+            customer_id: account.id,
+            roles: account.roles,
+            login,
+        };
+        self.insert(&mut grant).await?;
+        Ok(self.ticket(Kind::Code, &grant, grant.expires_at))
+    }
+
+    /// A request that is wrong in any other way ends nothing, or whoever saw a code could sign its owner out.
+    pub async fn redeem(
+        &self,
+        code: &str,
+        client_id: &str,
+        verifier: &str,
+        redirect_uri: Option<&str>,
+    ) -> Result<Tokens, Denial> {
+        let (ticket, grant) = self.honour(Kind::Code, code).await?;
+        let consent = &grant.consent;
+        if consent.client_id != client_id {
+            return Err(OTHER_CLIENT);
+        }
+        if redirect_uri.is_some_and(|uri| uri != consent.redirect_uri) {
+            return Err(Denial::Invalid("it was issued for another redirect_uri"));
+        }
+        let challenge = BASE64_URL_SAFE_NO_PAD.encode(digest(&SHA256, verifier.as_bytes()));
+        if !(43..=128).contains(&verifier.len()) || challenge != consent.code_challenge {
+            return Err(Denial::Invalid("the code_verifier does not match"));
+        }
+        self.spend(&ticket, grant).await
+    }
+
+    pub async fn refresh(&self, token: &str, client_id: &str) -> Result<Tokens, Denial> {
+        let (ticket, mut grant) = self.honour(Kind::Refresh, token).await?;
+        if grant.consent.client_id != client_id {
+            return Err(OTHER_CLIENT);
+        }
+        if ticket.generation == grant.generation {
+            let counter = Fingerprint::of("refreshes", &[&grant.id.to_be_bytes()]);
+            self.store.charge(&[(counter, &REFRESHES)]).await.map_err(Denial::Throttled)?;
+            // Clients give up when a token that they have just fetched is refused, so a lapse has to show here.
+            match self.renew(&grant).await {
+                Ok(renewed) => grant = renewed,
+                Err(Denial::ShopRefused) => return Err(ENDED),
+                // A shop that is down signs nobody out.
+                Err(_) => {}
+            }
+        }
+        self.spend(&ticket, grant).await
+    }
+
+    /// Of two who hold the same code or refresh token one is a thief, and nobody knows which.
+    async fn spend(&self, ticket: &Ticket, grant: Grant) -> Result<Tokens, Denial> {
+        let config = &self.sign_in.config;
+        let advanced = self.update(grant, |grant| {
+            if grant.generation != ticket.generation {
+                return Err(SPENT);
+            }
+            grant.generation = grant.generation.checked_add(1).ok_or(ENDED)?;
+            grant.expires_at = Moment::after(config.idle.0);
+            Ok(())
+        });
+        let advanced = advanced.await;
+        if matches!(advanced, Err(SPENT)) {
+            tracing::warn!(
+                upstream = self.upstream.name,
+                "a code or refresh token was used twice; its sign-in is ended"
+            );
+            self.end(ticket.key, ticket.grant_id).await?;
+        }
+        let (grant, lifetime) = (advanced?, config.token_lifetime.0);
+        Ok(Tokens {
+            access: self.ticket(Kind::Access, &grant, Moment::after(lifetime)),
+            refresh: self.ticket(Kind::Refresh, &grant, grant.expires_at),
+            lifetime,
+        })
+    }
+
+    /// The grant behind an access token.
+    pub async fn verify(&self, token: &str) -> Result<Grant, Denial> {
+        let (ticket, grant) = self.honour(Kind::Access, token).await?;
+        // A record that is older than the token has come back from a backup, and may have been revoked since.
+        if ticket.generation > grant.generation { Err(ENDED) } else { Ok(grant) }
+    }
+
+    /// Ends the grant of an access or refresh token. Any other text is ignored.
+    pub async fn revoke(&self, token: &str) -> Result<(), Denial> {
+        if let Some(ticket) = [Kind::Access, Kind::Refresh].into_iter().find_map(|kind| self.open_ticket(kind, token)) {
+            self.end(ticket.key, ticket.grant_id).await?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,144 @@
+//! A grant: one client's access to one customer's account. Without its record, none of its tickets is worth anything.
+//!
+//! Stored as sealed JSON after a version byte (1), in one of the customer's slots.
+
+use bytes::Bytes;
+use serde::{Deserialize, Serialize};
+
+use super::{Authority, Denial, Moment};
+use crate::fingerprint::Fingerprint;
+use crate::platform::login::Issued;
+use crate::store::{Space, StoreError};
+
+const VERSION: u8 = 1;
+const PURPOSE: &str = "grant";
+/// Anyone can open a shop account, so one account must not be able to fill the store.
+const SLOTS_PER_CUSTOMER: u8 = 16;
+
+pub(super) const ENDED: Denial = Denial::Invalid("its sign-in has ended");
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Grant {
+    #[serde(skip, default = "no_key")]
+    pub(super) key: Fingerprint,
+    /// The record as it was read, which a change expects to find.
+    #[serde(skip)]
+    pub(super) stored: Option<Bytes>,
+    /// Tells it from earlier and later grants in the same slot.
+    pub(super) id: u64,
+    /// How often tokens have been issued. Only a code or refresh token of this generation is unspent.
+    pub(super) generation: u32,
+    pub(super) expires_at: Moment,
+    pub(super) consent: super::Consent,
+    pub customer_id: String,
+    pub roles: Vec<String>,
+    pub login: ShopLogin,
+}
+
+pub(super) fn no_key() -> Fingerprint {
+    Fingerprint(0)
+}
+
+/// The shop's own tokens.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ShopLogin {
+    pub token: String,
+    pub refresh_token: Option<String>,
+    pub renew_at: Moment,
+}
+
+impl From<Issued> for ShopLogin {
+    fn from(issued: Issued) -> Self {
+        Self { token: issued.token, refresh_token: issued.refresh_token, renew_at: Moment::after(issued.renew_after) }
+    }
+}
+
+impl Authority {
+    /// Stores a new grant in a free slot, or else in place of the customer's grant that is nearest its end.
+    pub(super) async fn insert(&self, grant: &mut Grant) -> Result<(), StoreError> {
+        loop {
+            let mut candidates = Vec::new();
+            for slot in 0..SLOTS_PER_CUSTOMER {
+                let key =
+                    Fingerprint::of("grant", &[&self.realm.0.to_be_bytes(), grant.customer_id.as_bytes(), &[slot]]);
+                let stored = self.store.get(Space::Grant, key).await?;
+                let ends_at = stored.clone().and_then(|record| self.decode(key, record)).map(|held| held.expires_at);
+                candidates.push((ends_at, key, stored));
+                if ends_at.is_none() {
+                    break;
+                }
+            }
+            if let Some((_, key, stored)) = candidates.into_iter().min_by_key(|(ends_at, ..)| *ends_at) {
+                (grant.key, grant.stored) = (key, stored);
+            }
+            if self.save(grant).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    pub(super) async fn load(&self, key: Fingerprint, id: u64) -> Result<Grant, Denial> {
+        let record = self.store.get(Space::Grant, key).await?;
+        record.and_then(|record| self.decode(key, record)).filter(|grant| grant.id == id).ok_or(ENDED)
+    }
+
+    /// Changes the stored grant without losing what other calls and replicas change, and never revives an ended one.
+    pub(super) async fn update(
+        &self,
+        mut grant: Grant,
+        change: impl Fn(&mut Grant) -> Result<(), Denial>,
+    ) -> Result<Grant, Denial> {
+        loop {
+            change(&mut grant)?;
+            if self.save(&mut grant).await? {
+                return Ok(grant);
+            }
+            grant = self.load(grant.key, grant.id).await?;
+        }
+    }
+
+    /// Forgets the grant and the shop's tokens in it. The shop is not told: its logout would end other clients' too.
+    pub(super) async fn end(&self, key: Fingerprint, id: u64) -> Result<(), StoreError> {
+        loop {
+            let grant = match self.load(key, id).await {
+                Ok(grant) => grant,
+                Err(Denial::Store(error)) => return Err(error),
+                Err(_) => return Ok(()),
+            };
+            if self.store.swap(Space::Grant, key, grant.stored.as_deref(), None, grant.expires_at.remaining()).await? {
+                return Ok(());
+            }
+        }
+    }
+
+    /// False if the record has changed since it was read.
+    async fn save(&self, grant: &mut Grant) -> Result<bool, StoreError> {
+        let plain = [vec![VERSION], serde_json::to_vec(grant).unwrap_or_default()].concat();
+        let record = Bytes::from(self.seal_bytes(PURPOSE, &grant.key.0.to_be_bytes(), &plain));
+        let before = grant.stored.replace(record.clone());
+        self.store.swap(Space::Grant, grant.key, before.as_deref(), Some(record), grant.expires_at.remaining()).await
+    }
+
+    fn decode(&self, key: Fingerprint, record: Bytes) -> Option<Grant> {
+        let grant = parse(&self.open_bytes(PURPOSE, &key.0.to_be_bytes(), &record)?)?;
+        Some(Grant { key, stored: Some(record), ..grant })
+    }
+}
+
+fn parse(plain: &[u8]) -> Option<Grant> {
+    serde_json::from_slice(plain.strip_prefix(&[VERSION])?).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_version_1_record_opens() {
+        let json = r#"{"id":5,"generation":2,"expires_at":9,
+            "consent":{"client_id":"app","redirect_uri":"https://app.example/back","code_challenge":"abc"},
+            "customer_id":"DE--1","roles":["ROLE_USER"],"login":{"token":"t","refresh_token":null,"renew_at":3}}"#;
+        let grant = parse(&[b"\x01", json.as_bytes()].concat()).unwrap();
+        assert_eq!((grant.generation, grant.customer_id.as_str(), grant.login.token.as_str()), (2, "DE--1", "t"));
+    }
+}

@@ -1,0 +1,119 @@
+//! Keeps the fetch of a URL that a stranger chose away from the gateway's own network.
+
+use std::net::{IpAddr, SocketAddr};
+use std::sync::LazyLock;
+
+use ipnet::IpNet;
+use reqwest::dns::{Addrs, Name, Resolve, Resolving};
+use url::{Host, Url};
+
+const MAX_URL_BYTES: usize = 512;
+
+/// IANA's special-purpose ranges, with multicast, and Azure's platform address.
+const NOT_PUBLIC: [&str; 20] = [
+    "0.0.0.0/8",
+    "10.0.0.0/8",
+    "100.64.0.0/10",
+    "127.0.0.0/8",
+    "168.63.129.16/32",
+    "169.254.0.0/16",
+    "172.16.0.0/12",
+    "192.0.0.0/24",
+    "192.0.2.0/24",
+    "192.88.99.0/24",
+    "192.168.0.0/16",
+    "198.18.0.0/15",
+    "198.51.100.0/24",
+    "203.0.113.0/24",
+    "224.0.0.0/4",
+    "240.0.0.0/4",
+    "2001::/23",
+    "2001:db8::/32",
+    "2002::/16",
+    "3fff::/20",
+];
+
+/// The URL, if it may be fetched. It has to name its host, since an address would not pass the resolver.
+pub(super) fn fetchable(text: &str) -> Option<Url> {
+    // A URL that parsing changes had dot segments, a default port, or an address in disguise.
+    let url = Url::parse(text).ok().filter(|url| url.as_str() == text && text.len() <= MAX_URL_BYTES)?;
+    let is_named = matches!(url.host(), Some(Host::Domain(name)) if name.trim_end_matches('.').contains('.'));
+    let has_extras = !url.username().is_empty() || url.password().is_some() || url.fragment().is_some();
+    (url.scheme() == "https" && is_named && url.port().is_none() && url.path() != "/" && !has_extras).then_some(url)
+}
+
+/// The client connects to the very addresses that were checked, so a name cannot change its answer in between.
+pub(super) struct PublicOnly;
+
+impl Resolve for PublicOnly {
+    fn resolve(&self, name: Name) -> Resolving {
+        Box::pin(async move {
+            let found = tokio::net::lookup_host((name.as_str(), 0)).await?.collect();
+            Ok(Box::new(all_public(found)?.into_iter()) as Addrs)
+        })
+    }
+}
+
+fn all_public(found: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, &'static str> {
+    if found.iter().all(|socket| is_public(socket.ip())) { Ok(found) } else { Err("the address is not public") }
+}
+
+fn is_public(address: IpAddr) -> bool {
+    static RANGES: LazyLock<Vec<IpNet>> =
+        LazyLock::new(|| NOT_PUBLIC.iter().filter_map(|it| it.parse().ok()).collect());
+    // Global unicast is 2000::/3. That leaves out the forms that wrap an IPv4 address, except those listed.
+    let is_unicast = match address {
+        IpAddr::V4(_) => true,
+        IpAddr::V6(address) => address.segments()[0] >> 13 == 1,
+    };
+    is_unicast && !RANGES.iter().any(|range| range.contains(&address))
+}
+
+/// Nothing here resolves a name or opens a connection.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_plain_https_url_with_a_name_and_a_path_is_fetched() {
+        assert!(fetchable("https://app.example/oauth/client.json").is_some());
+        for url in [
+            "http://app.example/client.json",
+            "https://app.example",
+            "https://app.example/",
+            "https://app.example:8443/client.json",
+            "https://user@app.example/client.json",
+            "https://app.example/client.json#x",
+            "https://app.example/a/../client.json",
+            "https://localhost/client.json",
+            "https://localhost./client.json",
+            "https://192.0.2.1/client.json",
+            "https://0xc0.0.2.1/client.json",
+            "https://3221225985/client.json",
+            "https://[2001:db8::1]/client.json",
+            &format!("https://app.example/{}", "a".repeat(MAX_URL_BYTES)),
+        ] {
+            assert_eq!(fetchable(url), None, "{url}");
+        }
+    }
+
+    #[test]
+    fn no_address_of_a_special_range_is_public() {
+        for range in NOT_PUBLIC.map(|range| range.parse::<IpNet>().unwrap()) {
+            assert!(!is_public(range.network()) && !is_public(range.broadcast()), "{range}");
+        }
+        for address in ["::", "::1", "::ffff:10.0.0.1", "64:ff9b::a00:1", "fd00::1", "fe80::1", "ff02::1"] {
+            assert!(!is_public(address.parse().unwrap()), "{address}");
+        }
+        for address in ["11.0.0.1", "172.32.0.1", "100.128.0.1", "2a00::1"] {
+            assert!(is_public(address.parse().unwrap()), "{address}");
+        }
+    }
+
+    #[test]
+    fn one_private_address_among_public_ones_refuses_the_name() {
+        let sockets = |texts: &[&str]| texts.iter().map(|text| text.parse().unwrap()).collect();
+        assert!(all_public(sockets(&["11.0.0.1:0", "[2a00::1]:0"])).is_ok());
+        assert!(all_public(sockets(&["11.0.0.1:0", "10.0.0.1:0"])).is_err());
+    }
+}

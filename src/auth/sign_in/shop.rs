@@ -1,0 +1,132 @@
+//! The customer's login at the shop: getting it, keeping it alive, and finding out that it has ended.
+
+use std::time::Duration;
+
+use http::StatusCode;
+use tokio::time::{Instant, timeout};
+
+use super::{Authority, Denial, Grant, Moment, ShopLogin};
+use crate::fingerprint::Fingerprint;
+use crate::platform::Meaning;
+use crate::platform::login::{Account, Owner};
+use crate::upstream::{Answer, Request, SendError, Tally, Terms};
+
+/// For a shop that throttles by itself. Neither platform sends `Retry-After`.
+const SHOP_THROTTLE: Duration = Duration::from_secs(60);
+
+impl Authority {
+    pub(super) async fn log_in(&self, email: &str, password: &str) -> Result<(ShopLogin, Account), Denial> {
+        let platform = self.sign_in.login;
+        let mut login = self.obtain(platform.log_in(email, password)).await?;
+        if platform.joins_older_logins() {
+            login = self.prolong(&login).await?;
+        }
+        let account = self.owner_of(&login).await?;
+        Ok((login, account))
+    }
+
+    /// Takes over a token that the shop has put in place of the grant's, if it is still the same customer's.
+    pub async fn follow(&self, seen: &Grant, token: &str) -> Result<Grant, Denial> {
+        let followed = self.update(seen.clone(), |grant| {
+            if grant.login.token == seen.login.token {
+                // Due at once, so that nobody uses it before the shop has said whose it is.
+                (grant.login.token, grant.login.renew_at) = (token.into(), Moment(0));
+            }
+            Ok(())
+        });
+        self.renew(&followed.await?).await
+    }
+
+    /// Renews the login unless another call has done so since `seen` was read. If the shop refuses, the grant ends.
+    ///
+    /// It runs to its end whatever becomes of the caller, since Glue's refresh token works only once.
+    pub async fn renew(&self, seen: &Grant) -> Result<Grant, Denial> {
+        let (authority, seen) = (self.clone(), seen.clone());
+        let renewal = self.tasks.spawn(async move { authority.renew_alone(&seen).await });
+        let finished = timeout(self.upstream.timeout, renewal).await.ok().and_then(Result::ok);
+        finished.unwrap_or(Err(Denial::ShopFailed(SendError::TimedOut)))
+    }
+
+    async fn renew_alone(&self, seen: &Grant) -> Result<Grant, Denial> {
+        let lease = self.upstream.write_timeout + self.upstream.timeout;
+        let lock = timeout(self.upstream.timeout, self.store.lock(seen.key, lease)).await;
+        let _lock = lock.map_err(|_| Denial::ShopFailed(SendError::NoTurn))??;
+        let current = self.load(seen.key, seen.id).await?;
+        if current.login != seen.login && !current.login.renew_at.has_passed() {
+            return Ok(current);
+        }
+        let renewed = async {
+            let login = self.prolong(&current.login).await?;
+            let account = self.owner_of(&login).await?;
+            if account.id == current.customer_id { Ok((login, account)) } else { Err(Denial::ShopRefused) }
+        };
+        let renewed = renewed.await;
+        if matches!(renewed, Err(Denial::ShopRefused)) {
+            self.end(current.key, current.id).await?;
+        }
+        let ((login, account), before) = (renewed?, current.login.clone());
+        self.update(current, |grant| {
+            if grant.login == before {
+                (grant.login, grant.roles) = (login.clone(), account.roles.clone());
+            }
+            Ok(())
+        })
+        .await
+    }
+
+    async fn prolong(&self, login: &ShopLogin) -> Result<ShopLogin, Denial> {
+        let mut request = self.sign_in.login.renew(login.refresh_token.as_deref());
+        if login.refresh_token.is_none() {
+            request.headers.extend(self.sign_in.login.credential(&login.token));
+        }
+        self.obtain(request).await
+    }
+
+    async fn obtain(&self, request: Request) -> Result<ShopLogin, Denial> {
+        let answer = self.ask(&request, true).await?;
+        self.sign_in.login.tokens_in(&answer).map(ShopLogin::from).ok_or_else(|| self.unusable(&request, &answer))
+    }
+
+    async fn owner_of(&self, login: &ShopLogin) -> Result<Account, Denial> {
+        let platform = self.sign_in.login;
+        match platform.owner_of(&login.token) {
+            Owner::Named(account) => account.ok_or(Denial::ShopRefused),
+            Owner::Ask(mut request) => {
+                request.headers.extend(platform.credential(&login.token));
+                let answer = self.ask(&request, false).await?;
+                platform.account_in(&answer).ok_or_else(|| self.unusable(&request, &answer))
+            }
+        }
+    }
+
+    /// The answer, if it is a success.
+    async fn ask(&self, request: &Request, is_write: bool) -> Result<Answer, Denial> {
+        let (upstream, now, tally) = (&self.upstream, Instant::now(), Tally::default());
+        let terms = Terms {
+            party: Fingerprint(self.network),
+            is_write,
+            start_by: now + upstream.timeout,
+            finish_by: now + if is_write { upstream.write_timeout } else { upstream.timeout },
+            provenance: std::slice::from_ref(&self.forwarded_for),
+            tally: &tally,
+        };
+        let answer = upstream.send(request, terms).await.map_err(Denial::ShopFailed)?;
+        // A page with such a status comes from a firewall or a staging password, and says nothing about the customer.
+        let is_about_customer =
+            || answer.json().is_some() && answer.meaning(upstream.platform) != Some(Meaning::WrongKey);
+        match answer.status {
+            status if status.is_success() => Ok(answer),
+            StatusCode::TOO_MANY_REQUESTS => Err(Denial::Throttled(SHOP_THROTTLE)),
+            status if matches!(status.as_u16(), 400 | 401 | 403 | 422) && is_about_customer() => {
+                Err(Denial::ShopRefused)
+            }
+            _ => Err(self.unusable(request, &answer)),
+        }
+    }
+
+    fn unusable(&self, request: &Request, answer: &Answer) -> Denial {
+        let (upstream, route, status) = (&self.upstream.name, &request.target, answer.status.as_u16());
+        tracing::warn!(upstream, route, status, "sign-in cannot use the shop's answer");
+        Denial::ShopFailed(SendError::Broken)
+    }
+}

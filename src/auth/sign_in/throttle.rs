@@ -1,0 +1,64 @@
+//! Slows down the guessing of passwords before the shop does, which sees all customers as one address.
+//!
+//! Both shops block an account after ten failures. One network gets only half of that, so it cannot lock anyone out.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::{Authority, Denial, Moment};
+use crate::fingerprint::Fingerprint;
+use crate::store::{Rate, Space};
+
+const WINDOW: Duration = Duration::from_secs(5 * 60);
+/// These two count attempts since the account's last sign-in.
+const PER_ACCOUNT: [Rate; 1] = [Rate { calls: 9, per: WINDOW }];
+const PER_ACCOUNT_AND_NETWORK: [Rate; 1] = [Rate { calls: 5, per: WINDOW }];
+const FAILURES_PER_NETWORK: [Rate; 1] = [Rate { calls: 20, per: WINDOW }];
+/// Bounds a burst, whose failures are not known yet.
+const ATTEMPTS_PER_NETWORK: [Rate; 1] = [Rate { calls: 120, per: Duration::from_secs(60) }];
+
+impl Authority {
+    pub(super) async fn admit_attempt(&self, email: &str) -> Result<(), Denial> {
+        let network = self.network.to_be_bytes();
+        let block = self.store.get(Space::Client, self.counter("blocked network", &[&network])).await?;
+        if let Some(until) = block.and_then(|until| until.first_chunk().copied()) {
+            return Err(Denial::Throttled(Moment(u64::from_be_bytes(until)).remaining()));
+        }
+        let account = self.account(email);
+        let round = self.store.get(Space::Grant, account).await?.unwrap_or_default();
+        let account = account.0.to_be_bytes();
+        let counters: [(_, &[Rate]); 3] = [
+            (self.counter("attempts", &[&account, &round]), &PER_ACCOUNT),
+            (self.counter("attempts", &[&account, &round, &network]), &PER_ACCOUNT_AND_NETWORK),
+            (self.counter("attempts", &[&network]), &ATTEMPTS_PER_NETWORK),
+        ];
+        self.store.charge(&counters).await.map_err(Denial::Throttled)
+    }
+
+    /// If the store fails, the counters of attempts still hold.
+    pub(super) async fn note_failure(&self) {
+        let network = self.network.to_be_bytes();
+        if let Err(wait) = self.store.charge(&[(self.counter("failures", &[&network]), &FAILURES_PER_NETWORK)]).await {
+            let until = Bytes::copy_from_slice(&Moment::after(wait).0.to_be_bytes());
+            let _ = self.store.put(Space::Client, self.counter("blocked network", &[&network]), until, wait).await;
+        }
+    }
+
+    /// Counters cannot be reset, so a new round gives the account new ones. It outlasts what the old ones remember.
+    pub(super) async fn note_success(&self, email: &str) {
+        let round = Bytes::copy_from_slice(&rand::random::<[u8; 8]>());
+        let _ = self.store.put(Space::Grant, self.account(email), round, 2 * WINDOW).await;
+    }
+
+    /// Keyed with the secret, so that the store does not tell who is a customer.
+    fn account(&self, email: &str) -> Fingerprint {
+        let hidden = self.sign_in.keyring.derive("account", email.to_lowercase().as_bytes());
+        self.counter("account", &[hidden.as_ref()])
+    }
+
+    /// By shop and not by endpoint, as the shop counts.
+    fn counter(&self, kind: &str, parts: &[&[u8]]) -> Fingerprint {
+        Fingerprint::of(kind, &[&[self.upstream.base_url.as_bytes()], parts].concat())
+    }
+}
