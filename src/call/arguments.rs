@@ -43,6 +43,7 @@ pub fn validate<'a>(inputs: &'a Inputs, given: Json<'a>) -> Result<Arguments<'a>
             Some(index) if arguments.values[index].is_some() => faults.push(format!("`{name}` is given twice.")),
             Some(index) if value.is_null() && inputs.all[index].place != Place::Body => {}
             Some(index) => {
+                let value = without_zero_fraction(value, &inputs.all[index]);
                 faults.extend(faults_of(&inputs.all[index], value));
                 arguments.values[index] = Some(value);
             }
@@ -62,6 +63,14 @@ pub fn validate<'a>(inputs: &'a Inputs, given: Json<'a>) -> Result<Arguments<'a>
         }
     }
     if faults.is_empty() { Ok(arguments) } else { Err(Failure::BadArguments(faults.join(" "))) }
+}
+
+/// JSON Schema takes `42.0` for an integer, which a shop's route would not.
+fn without_zero_fraction<'a>(value: Json<'a>, input: &Input) -> Json<'a> {
+    let Some((whole, fraction)) = value.text().split_once('.').filter(|_| value.is_number()) else { return value };
+    let wants_integer =
+        || !input.validator.faults("", &value.text().parse::<f64>().map_or(0.5, |it| it + 0.5).into()).is_empty();
+    if fraction.bytes().all(|digit| digit == b'0') && wants_integer() { Json::trusted(whole) } else { value }
 }
 
 fn faults_of(input: &Input, value: Json<'_>) -> Vec<String> {

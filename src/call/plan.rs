@@ -64,8 +64,12 @@ fn plan(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<Req
         let fields =
             given(Place::Body).map(|(input, value)| (input.wire_name.as_str().into(), value, input.serialization));
         let extra = arguments.extra.iter().cloned().map(plain_field);
-        request.body = Some(body(fields.chain(extra), inputs.body, encoding, route.php)?.into());
-        request.headers.push((CONTENT_TYPE, media_type.clone()));
+        if matches!(encoding, Encoding::Form(_) | Encoding::Multipart) {
+            check_form(inputs, route, arguments)?;
+        }
+        let (body, boundary) = body(fields.chain(extra), inputs.body, encoding, route.php);
+        request.body = Some(body.into());
+        request.headers.push((CONTENT_TYPE, boundary.unwrap_or_else(|| media_type.clone())));
     }
     Ok(request)
 }
@@ -104,18 +108,42 @@ fn check_path_value(value: Json<'_>, php: bool) -> Result<(), &'static str> {
 
 /// The members of an exploded object become parameters of their own, and must not stand in for another.
 fn check_keys(input: &Input, value: Json<'_>, inputs: &Inputs, route: &Route) -> Result<(), String> {
-    let Serialization { style, explode } = input.serialization;
+    let Serialization { style, explode } = serialization_of(input.serialization, value, input.place, route.php);
     if !value.is_object() || !explode || matches!(style, Style::DeepObject | Style::Json) {
         return Ok(());
     }
-    let fixed = form_urlencoded::parse(route.query.as_bytes()).map(|(name, _)| php_name(&name));
-    let others = inputs.all.iter().filter(|other| other.place == Place::Query && other.argument != input.argument);
-    let taken: Vec<_> =
-        fixed.chain(others.map(|other| php_name(&other.wire_name))).chain([METHOD_OVERRIDE.into()]).collect();
+    let taken = taken_names(input.place, Some(input), inputs, route);
     match value.members().find(|(key, _)| taken.contains(&php_name(key))) {
         Some((key, _)) => Err(format!("`{}` must not have the member `{}`.", input.argument, shortened(&key))),
         None => Ok(()),
     }
+}
+
+/// The same for a form, whose further fields the caller names too.
+fn check_form(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<(), String> {
+    let mut fields = inputs.all.iter().zip(&arguments.values).filter(|(input, _)| input.place == Place::Body);
+    fields.try_for_each(|(input, value)| value.map_or(Ok(()), |value| check_keys(input, value, inputs, route)))?;
+    let taken = taken_names(Place::Body, None, inputs, route);
+    let mut names =
+        arguments.extra.iter().flat_map(|(name, value)| value.members().map(|(key, _)| key).chain([name.clone()]));
+    match names.find(|name| taken.contains(&php_name(name))) {
+        Some(name) => Err(format!("The form must not have a further field `{}`.", shortened(&name))),
+        None => Ok(()),
+    }
+}
+
+fn taken_names(place: Place, except: Option<&Input>, inputs: &Inputs, route: &Route) -> Vec<String> {
+    let fixed_query = if place == Place::Query { route.query.as_bytes() } else { &[] };
+    let fixed = form_urlencoded::parse(fixed_query).map(|(name, _)| php_name(&name));
+    let others =
+        inputs.all.iter().filter(|it| it.place == place && except.is_none_or(|own| own.argument != it.argument));
+    fixed.chain(others.map(|other| php_name(&other.wire_name))).chain([METHOD_OVERRIDE.into()]).collect()
+}
+
+/// A PHP form expects `address[city]`, where OpenAPI's default would lose the `address`.
+fn serialization_of(declared: Serialization, value: Json<'_>, place: Place, php: bool) -> Serialization {
+    let is_php_field = php && place == Place::Body && declared == Serialization::default_in(place);
+    if is_php_field && value.is_object() { Serialization { style: Style::DeepObject, ..declared } } else { declared }
 }
 
 /// Lets Symfony and Laravel treat a POST as another method.
@@ -139,39 +167,51 @@ fn plain_field((name, value): Member<'_>) -> Field<'_> {
     (name, value, Serialization::default_in(Place::Body))
 }
 
+/// The body, and its media type if that depends on it.
 fn body<'a>(
     mut fields: impl Iterator<Item = Field<'a>>,
     form: BodyForm,
     encoding: &Encoding,
     php: bool,
-) -> Result<String, String> {
+) -> (String, Option<HeaderValue>) {
     let whole = (form == BodyForm::Whole).then(|| fields.next()).flatten().map(|(_, value, _)| value);
-    let mut as_json = || match whole {
-        Some(value) => value.text().to_owned(),
-        None => json::object(fields.by_ref().map(|(name, value, _)| (name, value.text()))),
-    };
-    Ok(match encoding {
-        Encoding::Json => as_json(),
+    let fields = fields.chain(whole.into_iter().flat_map(Json::members).map(plain_field));
+    let as_json = |fields| whole.map_or_else(|| json_object(fields), |value| value.text().to_owned());
+    let body = match encoding {
+        Encoding::Json => as_json(fields),
         Encoding::JsonApi { resource_type } => {
-            format!(r#"{{"data":{{"type":{},"attributes":{}}}}}"#, json::quote(resource_type), as_json())
+            format!(r#"{{"data":{{"type":{},"attributes":{}}}}}"#, json::quote(resource_type), as_json(fields))
         }
         Encoding::Text => whole.map(Json::to_plain).unwrap_or_default().into_owned(),
-        Encoding::Form(_) => form_body(fields.chain(whole.into_iter().flat_map(Json::members).map(plain_field)), php)?,
-    })
+        Encoding::Form(_) => form_body(fields, php),
+        Encoding::Multipart => return multipart_body(fields, php),
+    };
+    (body, None)
 }
 
-fn form_body<'a>(fields: impl Iterator<Item = Field<'a>>, php: bool) -> Result<String, String> {
+fn json_object<'a>(fields: impl Iterator<Item = Field<'a>>) -> String {
+    json::object(fields.map(|(name, value, _)| (name, value.text())))
+}
+
+fn form_body<'a>(fields: impl Iterator<Item = Field<'a>>, php: bool) -> String {
     let mut body = String::new();
     let mut pairs = Pairs { out: &mut body, separator: "", php };
-    for (name, value, mut serialization) in fields {
-        if php && php_name(&name) == METHOD_OVERRIDE {
-            return Err(format!("There is no argument `{}`.", shortened(&name)));
-        }
-        // A PHP form expects `address[city]`, where OpenAPI's default would lose the `address`.
-        if php && value.is_object() && serialization == Serialization::default_in(Place::Body) {
-            serialization.style = Style::DeepObject;
-        }
-        pairs.push(&name, value, serialization);
+    for (name, value, declared) in fields {
+        pairs.push(&name, value, serialization_of(declared, value, Place::Body, php));
     }
-    Ok(body)
+    body
+}
+
+/// The same fields as a form would have.
+fn multipart_body<'a>(fields: impl Iterator<Item = Field<'a>>, php: bool) -> (String, Option<HeaderValue>) {
+    let as_json = Serialization { style: Style::Json, explode: false };
+    let fields = fields.map(|(name, value, how)| (name, value, if value.is_object() && !php { as_json } else { how }));
+    // Random, so that no value can contain it.
+    let boundary = format!("{:032x}", rand::random::<u128>());
+    let mut body = String::new();
+    for (name, value) in form_urlencoded::parse(form_body(fields, php).as_bytes()) {
+        let name = name.replace('"', "%22").replace('\r', "%0D").replace('\n', "%0A").replace('\\', "%5C");
+        body += &format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n");
+    }
+    (format!("{body}--{boundary}--\r\n"), format!("multipart/form-data; boundary={boundary}").try_into().ok())
 }

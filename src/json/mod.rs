@@ -52,6 +52,10 @@ impl<'a> Json<'a> {
         self.is_list() && self.items().next().is_none()
     }
 
+    pub fn is_number(self) -> bool {
+        self.0.starts_with(|first: char| first == '-' || first.is_ascii_digit())
+    }
+
     pub fn is_string(self) -> bool {
         self.0.starts_with('"')
     }

@@ -160,6 +160,8 @@ pub enum Encoding {
     },
     /// Form fields, with the serialization of those that depart from the default.
     Form(HashMap<String, Serialization>),
+    /// multipart/form-data of text fields. A list is one part per item, and an object is JSON.
+    Multipart,
     /// A string, sent as it is.
     Text,
 }

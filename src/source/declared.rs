@@ -120,10 +120,12 @@ impl Declaration<'_> {
             body.media_type.clone_from(media_type);
             match essence.as_str() {
                 FORM => body.encoding = Encoding::Form(HashMap::new()),
+                "multipart/form-data" => body.encoding = Encoding::Multipart,
                 "application/vnd.api+json" if matches!(body.encoding, Encoding::JsonApi { .. }) => {}
                 json if json.ends_with("json") => body.encoding = Encoding::Json,
                 _ => {
-                    let remedy = format!("Use application/json, a type that ends in +json, or {FORM}.");
+                    let remedy =
+                        format!("Use application/json, a type that ends in +json, multipart/form-data or {FORM}.");
                     problems.error(
                         (self.locate)("contentType"),
                         format!("cannot write a body as `{media_type}`"),
