@@ -7,10 +7,10 @@ import subprocess
 
 import anyio
 import pytest
+from mcp import Client, MCPError
 from mcp.types import ToolListChangedNotification
 
 from harness import BINARY, LEGACY, MODERN, PATIENCE
-from mcp import Client, MCPError
 
 pytestmark = pytest.mark.anyio
 REVISIONS = {"auto": MODERN, MODERN: MODERN, "legacy": LEGACY}

@@ -19,4 +19,4 @@ server:
 
 # Unscored, and not served either:
 #   json-schema-2020-12   wants $ref and allOf kept at the root of an input schema, which real clients refuse.
-#   server-sse-polling    wants a call whose stream is closed and resumed.
+#   server-sse-polling    checks nothing where a call is answered with JSON.

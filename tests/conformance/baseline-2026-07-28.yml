@@ -25,7 +25,7 @@ server:
   - input-required-result-result-type
   - input-required-result-tampered-state
   - input-required-result-capability-check
-  - input-required-result-ignore-extra-params
+  - input-required-result-validate-input
 
 # Unscored, and not served either:
 #   json-schema-2020-12   wants $ref and allOf kept at the root of an input schema, which real clients refuse.

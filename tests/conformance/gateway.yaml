@@ -38,6 +38,7 @@ endpoints:
       test_error_handling: { description: Fails., request: GET /failure }
       test_logging_tool: { description: Answers without log messages., request: GET /text }
       test_streaming_elicitation: { description: Answers without requests of its own., request: GET /text }
+      test_input_required_result_elicitation: { description: Ignores input that it did not ask for., request: GET /text }
       test_trigger_tool_change: { description: Has the fixture add a tool., request: POST /tools }
       test_mirrored_header:
         description: Has an argument that a header repeats.

@@ -9,10 +9,12 @@ import pytest
 from documents import DOCUMENTS, serve
 from harness import SHARED, Client
 
-# The shop answered these with 200, but not by doing what they ask.
+# Answered with 200, but not by doing what they ask.
 MALFORMED = {
     "091-cart-add-no-items-key": "the line item is not inside `items`, and the shop adds nothing",
 }
+# They name another context's cart by its token, and a credential is never an argument.
+WITH_CREDENTIAL = ["196-cart-read-by-token-parameter", "229-cart-priced-for-customer-by-token-parameter"]
 # Routes that neither document describes, so that no tool stands for them.
 UNDOCUMENTED = {("OPTIONS", "/context")}
 # The shop serves these under both methods alike, and a document names only one.
@@ -20,7 +22,8 @@ GET_OR_POST = {"/currency", "/language", "/country", "/salutation", "/product", 
 CALLER_HEADERS = ["sw-access-key", "sw-context-token", "sw-language-id", "sw-currency-id"]
 
 RECORDINGS = {path.stem: json.loads(path.read_text()) for path in sorted(SHARED.glob("data/shopware-recordings/*"))}
-ACCEPTED = [name for name, it in RECORDINGS.items() if it["response"]["status"] < 300 and name not in MALFORMED]
+SUCCESSFUL = {name for name, recording in RECORDINGS.items() if recording["response"]["status"] < 300}
+ACCEPTED = sorted(SUCCESSFUL.difference(MALFORMED, WITH_CREDENTIAL))
 
 
 @pytest.fixture(scope="module", params=[it for it in DOCUMENTS if "shopware" in it.name], ids=lambda it: it.stem)
@@ -108,3 +111,13 @@ def test_a_recorded_request_reaches_the_shop(served, name):
     assert inputs(urlsplit(seen.target).query, json.loads(seen.body or "{}")) == meant
     assert {key: seen.headers[key] for key in headers} == headers
     assert ("sw-include-seo-urls" in seen.headers) == ("sw-include-seo-urls" in recorded["headers"])
+
+
+@pytest.mark.parametrize("name", WITH_CREDENTIAL)
+def test_another_contexts_cart_is_out_of_reach(served, name):
+    recorded = RECORDINGS[name]["request"]
+    headers = {key: recorded["headers"][key] for key in ("sw-access-key", "sw-context-token")}
+    served.shop.seen.clear()
+    error = Client(served.gateway, "/mcp", headers).call("readCart", **recorded["body"]).error
+    assert "There is no argument `token`" in error["message"]
+    assert served.shop.seen == []
