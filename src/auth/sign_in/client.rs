@@ -13,6 +13,8 @@ use super::{Authority, Denial, redirect};
 use crate::fingerprint::Fingerprint;
 
 const ID_PREFIX: &str = "c1.";
+/// Anyone can make one up, and it is stored with each grant.
+const MAX_ID_BYTES: usize = 4096;
 const MAX_NAME_CHARS: usize = 60;
 /// Of all redirect URIs together, since the id travels in URLs.
 const MAX_REDIRECT_BYTES: usize = 1200;
@@ -45,7 +47,8 @@ impl Metadata {
     }
 
     fn in_id(id: &str) -> Option<Self> {
-        let bytes = BASE64_URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX)?).ok()?;
+        let bytes =
+            BASE64_URL_SAFE_NO_PAD.decode(id.strip_prefix(ID_PREFIX).filter(|_| id.len() <= MAX_ID_BYTES)?).ok()?;
         let (_, content) = bytes.split_first_chunk().filter(|(given, content)| **given == checksum(content))?;
         serde_json::from_slice::<Self>(content.get(8..)?).ok()?.checked()
     }

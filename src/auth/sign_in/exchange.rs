@@ -64,6 +64,7 @@ impl Authority {
             login,
         };
         self.insert(&mut grant).await?;
+        tracing::info!(upstream = self.upstream.name, "a customer has signed in");
         Ok(self.ticket(Kind::Code, &grant, grant.expires_at))
     }
 

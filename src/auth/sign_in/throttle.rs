@@ -40,6 +40,7 @@ impl Authority {
     pub(super) async fn note_failure(&self) {
         let network = self.network.to_be_bytes();
         if let Err(wait) = self.store.charge(&[(self.counter("failures", &[&network]), &FAILURES_PER_NETWORK)]).await {
+            tracing::warn!(address = ?self.forwarded_for.1, "an address has failed too many sign-ins");
             let until = Bytes::copy_from_slice(&Moment::after(wait).0.to_be_bytes());
             let _ = self.store.put(Space::Client, self.counter("blocked network", &[&network]), until, wait).await;
         }

@@ -4,6 +4,7 @@ mod app;
 mod calls;
 mod oauth;
 mod page;
+mod replicas;
 
 use serde_json::{Value, json};
 use shopmcp::demo::shop::{Customer, SampleShop};
