@@ -22,7 +22,12 @@ impl Login for Shopware {
 
     /// Without a token: the cart of one that is sent would be added to the customer's.
     fn log_in(&self, email: &str, password: &str) -> Request {
-        with_body(Method::POST, "/account/login", self.media_type(), &json!({ "email": email, "password": password }))
+        with_body(
+            Method::POST,
+            "/account/login",
+            self.media_type(),
+            &json!({ "username": email, "password": password }),
+        )
     }
 
     fn renew(&self, _: Option<&str>) -> Request {
