@@ -20,9 +20,9 @@ const BETWEEN_BASELINES: Duration = Duration::from_secs(30);
 const BASELINES: usize = 3;
 
 #[derive(Default)]
-pub struct History {
+pub(super) struct History {
     pub points: VecDeque<Point>,
-    baselines: VecDeque<Arc<Baseline>>,
+    pub baselines: VecDeque<Arc<Baseline>>,
 }
 
 /// All requests of one tick.
@@ -36,8 +36,8 @@ pub struct Point {
 
 /// Every series as it stood at one moment.
 pub struct Baseline {
-    pub taken: Instant,
-    pub activity: BTreeMap<Subject, Activity>,
+    taken: Instant,
+    activity: BTreeMap<Subject, Activity>,
 }
 
 #[derive(Clone, Serialize)]
@@ -62,10 +62,20 @@ struct Times {
     sum: f64,
 }
 
-impl History {
-    /// Where "recent" begins.
-    pub fn baseline(&self) -> Option<Arc<Baseline>> {
-        self.baselines.front().cloned()
+impl Default for Baseline {
+    fn default() -> Self {
+        Self { taken: Instant::now(), activity: BTreeMap::new() }
+    }
+}
+
+impl Baseline {
+    pub fn age(&self) -> Duration {
+        self.taken.elapsed()
+    }
+
+    /// The part of a series' `total` that came after this moment.
+    pub fn since(&self, subject: &Subject, total: &Activity) -> Activity {
+        self.activity.get(subject).map_or_else(|| total.clone(), |earlier| total.since(earlier))
     }
 }
 
@@ -100,8 +110,7 @@ pub(super) async fn keep(meters: Weak<Meters>) {
     let (mut previous, mut previous_tick) = (Activity::default(), Instant::now());
     let mut next_baseline = previous_tick + BETWEEN_BASELINES;
     if let Some(meters) = meters.upgrade() {
-        let start = Baseline { taken: previous_tick, activity: BTreeMap::new() };
-        meters.history.lock().baselines.push_back(start.into());
+        meters.history.lock().baselines.push_back(Arc::default());
     }
     loop {
         tokio::time::sleep(TICK).await;
@@ -135,8 +144,9 @@ mod tests {
         let meters = Arc::<Meters>::default();
         let keeping = tokio::spawn(keep(Arc::downgrade(&meters)));
         tokio::time::sleep(Duration::from_secs(1001)).await;
-        assert_eq!(meters.history.lock().points.len(), POINTS);
-        assert!((60..=90).contains(&meters.history.lock().baseline().unwrap().taken.elapsed().as_secs()));
+        let (baseline, points) = meters.history();
+        assert_eq!(points.len(), POINTS);
+        assert!((60..=90).contains(&baseline.age().as_secs()));
         drop(meters);
         keeping.await.unwrap();
     }

@@ -9,7 +9,7 @@ use parking_lot::{Mutex, RwLock};
 
 use super::Event;
 use super::histogram::Histogram;
-use super::history::History;
+use super::history::{Baseline, History, Point};
 use super::outcome::{Fault, OK};
 
 #[derive(Default)]
@@ -17,7 +17,7 @@ pub struct Meters {
     /// By name, so that the tools of a reloaded catalog find their counts again.
     series: RwLock<BTreeMap<Subject, Arc<Mutex<Series>>>>,
     refusals: Mutex<BTreeMap<&'static str, Refusals>>,
-    pub history: Mutex<History>,
+    pub(super) history: Mutex<History>,
 }
 
 /// A tool's own series, kept with the tool so that only its first call looks it up.
@@ -112,11 +112,24 @@ impl Meters {
         self.refusals.lock().clone()
     }
 
+    /// Where "recent" begins, and the points to plot.
+    pub fn history(&self) -> (Arc<Baseline>, Vec<Point>) {
+        let history = self.history.lock();
+        (history.baselines.front().cloned().unwrap_or_default(), history.points.iter().cloned().collect())
+    }
+
     /// Of all series together.
     pub(super) fn activity(&self) -> Activity {
         let mut total = Activity::default();
         self.series.read().values().for_each(|series| total.add(&series.lock().activity));
         total
+    }
+}
+
+impl Subject {
+    /// The tool, or else the method.
+    pub fn name(&self) -> &str {
+        if self.tool.is_empty() { self.method } else { &self.tool }
     }
 }
 

@@ -1,7 +1,10 @@
 //! The admin address: metrics, health and the dashboard.
 
 mod access;
+mod dashboard;
 mod metrics;
+mod status;
+mod tools;
 
 use std::net::IpAddr;
 use std::sync::Arc;
@@ -14,6 +17,8 @@ use super::connection::Request;
 use super::routes;
 use crate::gateway::Gateway;
 use crate::mcp::reply::{self, Response};
+
+const JSON: &str = "application/json";
 
 /// Nothing from elsewhere, no inline script, no markup from strings, no frames.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; \
@@ -42,15 +47,24 @@ pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Re
 }
 
 async fn respond(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Result<Response, Refusal> {
-    let (catalog, (head, _body)) = (gateway.catalog(), request.into_parts());
+    let (catalog, (head, body)) = (gateway.catalog(), request.into_parts());
     let reads = matches!(head.method, Method::GET | Method::HEAD);
     access::check_host(catalog.config(), &head.headers, peer)?;
+    if reads && let Some(file) = dashboard::file(head.uri.path()) {
+        return Ok(file);
+    }
     access::check_token(catalog.config(), &head.headers)?;
     match head.uri.path() {
         "/metrics" if reads => {
             let is_store_up = gateway.store.ping().await.is_ok();
             report(metrics::MEDIA_TYPE, move || metrics::render(gateway, is_store_up).ok()).await
         }
+        "/api/status" if reads => {
+            let is_store_up = gateway.store.ping().await.is_ok();
+            report(JSON, move || status::render(&gateway, is_store_up)).await
+        }
+        "/api/tools" if reads => report(JSON, move || Some(tools::list(&catalog))).await,
+        "/api/try" if head.method == Method::POST => tools::try_one(&gateway, &head.headers, body, peer).await,
         _ => {
             Err(Refusal::new(StatusCode::NOT_FOUND, "The admin address serves GET /, /metrics, /healthz and /readyz."))
         }

@@ -1,0 +1,93 @@
+# The label `side` says who should look: the gateway's operator or the shop's.
+groups:
+  - name: shopmcp-shop
+    rules:
+      - alert: ShopDown
+        expr: max by (upstream) (shopmcp_upstream_breaker_open) == 1
+        for: 1m
+        labels: { severity: critical, side: shop }
+        annotations:
+          summary: The shop {{ $labels.upstream }} is down, and the gateway refuses calls to it.
+
+      - alert: ShopFailing
+        expr: |
+          sum by (endpoint) (rate(shopmcp_requests_total{fault="shop"}[5m]))
+            / sum by (endpoint) (rate(shopmcp_requests_total[5m])) > 0.05
+        for: 10m
+        labels: { severity: critical, side: shop }
+        annotations:
+          summary: The shop behind {{ $labels.endpoint }} fails {{ $value | humanizePercentage }} of calls.
+
+      - alert: ShopSlow
+        expr: histogram_quantile(0.95, sum by (endpoint, le) (rate(shopmcp_upstream_duration_seconds_bucket[5m]))) > 2.5
+        for: 10m
+        labels: { severity: warning, side: shop }
+        annotations:
+          summary: The shop behind {{ $labels.endpoint }} has a p95 of {{ $value | humanizeDuration }}.
+
+      - alert: ShopSaturated
+        expr: histogram_quantile(0.95, sum by (endpoint, le) (rate(shopmcp_queue_duration_seconds_bucket[5m]))) > 1
+        for: 10m
+        labels: { severity: warning, side: shop }
+        annotations:
+          summary: Calls to {{ $labels.endpoint }} wait in line. Raise maxConcurrency if the shop has workers to spare.
+
+  - name: shopmcp-gateway
+    rules:
+      - alert: GatewayDown
+        expr: up{job="shopmcp"} == 0
+        for: 2m
+        labels: { severity: critical, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} cannot be scraped."
+
+      - alert: GatewayNotReady
+        expr: shopmcp_ready == 0
+        for: 5m
+        labels: { severity: critical, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} still waits for a shop's OpenAPI document. Its log says why."
+
+      - alert: GatewayRedisDown
+        expr: shopmcp_redis_up == 0
+        for: 1m
+        labels: { severity: critical, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} cannot reach Redis, so sessions, carts and sign-ins fail."
+
+      - alert: GatewayFailing
+        expr: |
+          sum by (instance) (rate(shopmcp_requests_total{fault="gateway"}[5m]))
+            / sum by (instance) (rate(shopmcp_requests_total[5m])) > 0.05
+        for: 10m
+        labels: { severity: critical, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} fails {{ $value | humanizePercentage }} of calls. Look at Redis and `limits`."
+
+      - alert: GatewaySlow
+        expr: histogram_quantile(0.95, sum by (instance, le) (rate(shopmcp_gateway_duration_seconds_bucket[5m]))) > 0.025
+        for: 10m
+        labels: { severity: warning, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} adds {{ $value | humanizeDuration }} at p95. Look at its CPU and at Redis."
+
+      - alert: GatewayNearlyFull
+        expr: shopmcp_connections / shopmcp_max_connections > 0.8 or shopmcp_streams / shopmcp_max_streams > 0.8
+        for: 5m
+        labels: { severity: warning, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} uses {{ $value | humanizePercentage }} of its connections or streams."
+
+      - alert: GatewayReloadRefused
+        expr: shopmcp_last_reload_successful == 0
+        for: 5m
+        labels: { severity: warning, side: gateway }
+        annotations:
+          summary: "{{ $labels.instance }} runs on older files, and would not start on the new ones. Run shopmcp check."
+
+      - alert: GatewayDropsTelemetry
+        expr: rate(shopmcp_dropped_log_lines_total[5m]) + rate(shopmcp_dropped_spans_total[5m]) > 0
+        for: 10m
+        labels: { severity: warning, side: gateway }
+        annotations:
+          summary: The log reader or the trace collector of {{ $labels.instance }} does not keep up.
