@@ -26,7 +26,7 @@ once_per() {
     cp "$file" "$stamp"
 }
 
-install_debian_packages chromium nginx openssl php-cli php-fpm prometheus redis-server shellcheck wrk
+install_debian_packages chromium nginx openssl php-cli php-fpm prometheus redis-server shellcheck systemd wrk
 
 # The conformance suite needs Node 22.
 if (($(node --print 'parseInt(process.versions.node)' 2>/dev/null || echo 0) < 22)); then
