@@ -73,3 +73,17 @@ endpoints:
     openapi:
       document: upstream
       expose: [reads, "tag:Cart"]
+
+  # Ready-made catalog, cart, checkout and order tools, which need no header.
+  /shop/mcp:
+    upstream: store
+    title: Sample shop on Shopware
+    shopper:
+      links: { terms: "https://shop.example.com/terms", privacy: "https://shop.example.com/privacy" }
+
+  # The same tools on Spryker.
+  /glue/shop/mcp:
+    upstream: glue
+    title: Sample shop on Spryker
+    shopper:
+      links: { terms: "https://shop.example.com/terms", privacy: "https://shop.example.com/privacy" }

@@ -1,14 +1,153 @@
-//! Runs a shopper tool.
+//! Runs a shopper tool, and lends it the pipeline.
 
 use std::sync::Arc;
 
-use super::{Call, Failure, ToolResult};
+use http::header::{AUTHORIZATION, COOKIE};
+use serde_json::Value;
+
+use super::{Call, Content, Failure, ToolError, ToolResult, Wire, shop_error};
+use crate::fingerprint::Fingerprint;
 use crate::json::Json;
-use crate::shopper::ShopperTool;
+use crate::platform::storefront::{Account, Effect, Fault, Link, Pending};
+use crate::shopper::{ShopperTool, Trip, ticket};
+use crate::store::Lock;
+use crate::upstream::{Answer, Request, SendError, Upstream};
 
 impl Call {
     /// `arguments` have been validated.
-    pub(super) async fn shop(self: &Arc<Self>, tool: ShopperTool, _arguments: Json<'_>) -> Result<ToolResult, Failure> {
-        match tool {}
+    pub(super) async fn shop(self: &Arc<Self>, tool: ShopperTool, arguments: Json<'_>) -> Result<ToolResult, Failure> {
+        let (trip, arguments) = (self.trip()?, serde_json::from_str::<Value>(arguments.text()).unwrap_or_default());
+        let work = async move { trip.run(tool, arguments).await };
+        let result = match tool {
+            ShopperTool::CompleteCheckout => self.without_interruption(work).await,
+            _ if tool.may_write(self.account().is_some()) => {
+                let call = self.clone();
+                self.to_the_end(async move { work.await.map_err(|fault| call.failure_of(fault)) }).await
+            }
+            _ => work.await.map_err(|fault| self.failure_of(fault)),
+        };
+        Ok(Content::Json(result?.to_string().into()).into())
+    }
+
+    pub fn trip(self: &Arc<Self>) -> Result<Trip, Failure> {
+        let guest_header = self.endpoint.upstream.platform.guest_header();
+        let mut headers = self.caller.headers.clone();
+        headers.retain(|(name, _)| name != AUTHORIZATION && name != COOKIE && Some(name.as_str()) != guest_header);
+        Ok(Trip {
+            shopper: self.endpoint.shopper.clone().ok_or(Failure::NoSuchEndpoint)?,
+            link: Arc::new(Pipeline(self.clone())),
+            store: self.gateway.store.clone(),
+            headers,
+            customer: self.account(),
+        })
+    }
+
+    /// For work that claims an order. Dropped before its first write, it would leave that claim behind.
+    pub async fn without_interruption<T: Send + 'static>(
+        self: &Arc<Self>,
+        work: impl Future<Output = Result<T, Fault>> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let (call, task) = (self.clone(), self.gateway.tasks.spawn(work));
+        let lost = Fault::Send { error: SendError::Broken, is_write: true };
+        self.to_the_end(async move { task.await.unwrap_or(Err(lost)).map_err(|fault| call.failure_of(fault)) }).await
+    }
+
+    fn account(&self) -> Option<Account> {
+        if let Some(customer) = &self.caller.customer {
+            return Some(Account { id: customer.id.clone(), credential: customer.credential.clone() });
+        }
+        // Only Glue takes a verified bearer token as it is.
+        let id = self.caller.bearer.as_ref()?.customer_reference.clone()?;
+        Some(Account { id, credential: (AUTHORIZATION, self.caller.header("authorization")?.clone()) })
+    }
+
+    pub fn failure_of(&self, fault: Fault) -> Failure {
+        match fault {
+            Fault::BadArguments(message) => Failure::BadArguments(message),
+            Fault::NotFound(message) => Failure::Shop(ToolError::new(404, message)),
+            Fault::NeedsSignIn => Failure::Unauthenticated("This needs a signed-in customer.".into()),
+            Fault::LoginLapsed => Failure::Unauthenticated("The shop has ended the login. Sign in again.".into()),
+            Fault::RateLimited(wait) => Failure::RateLimited(wait),
+            Fault::Send { error, is_write } => Failure::Send { error, is_write },
+            Fault::Refused { answer, is_write } => {
+                shop_error::failure(answer.status, &answer, &self.endpoint.upstream, is_write)
+            }
+            Fault::Unreadable => {
+                let message = "The shop's answer is not what its platform usually says. The operator should check the \
+                               upstream's `url` and `platform`.";
+                Failure::Shop(ToolError::new(502, message))
+            }
+            Fault::Store(error) => Failure::Store(error),
+            Fault::Contained(fault, effect) => self.contained(*fault, effect),
+        }
+    }
+
+    /// Puts `effect` in the place of any warning that the outcome is unknown.
+    fn contained(&self, fault: Fault, effect: &str) -> Failure {
+        let cause = match fault {
+            Fault::Send { error, .. } => Failure::Send { error, is_write: false },
+            Fault::Refused { answer, .. } => self.failure_of(Fault::Refused { answer, is_write: false }),
+            other => self.failure_of(other),
+        };
+        if !matches!(cause, Failure::Send { .. } | Failure::Shop(_)) {
+            return cause;
+        }
+        let error = match cause.into_wire("").1 {
+            Wire::Result(error) => error,
+            Wire::Refusal(refusal) => ToolError::new(refusal.status.as_u16(), refusal.message),
+        };
+        Failure::Shop(ToolError { message: format!("{}. {effect}", error.message.trim_end_matches('.')), ..error })
+    }
+}
+
+struct Pipeline(Arc<Call>);
+
+impl Link for Pipeline {
+    fn upstream(&self) -> &Upstream {
+        &self.0.endpoint.upstream
+    }
+
+    fn send(&self, request: Request, effect: Effect) -> Pending<'_, Answer> {
+        let call = &self.0;
+        // The cache would tell the caller the shop's token.
+        let keep_token_hidden = |answer| {
+            call.notices.lock().context_token = None;
+            Ok(answer)
+        };
+        Box::pin(async move {
+            let sent = match effect {
+                Effect::Read => call.fetch(request).await,
+                Effect::Shared(lifetime) => call.read_cached(request, lifetime, keep_token_hidden).await,
+                Effect::Write => call.send(&request, true).await,
+            };
+            sent.map_err(fault_of)
+        })
+    }
+
+    fn lock<'a>(&'a self, kind: &'a str, name: &'a str) -> Pending<'a, Lock> {
+        let name = match kind {
+            "guest" => self.0.guest_lock(name.as_bytes()),
+            _ => self.0.context_lock(kind, name.as_bytes()),
+        };
+        Box::pin(async move { self.0.lock(name).await.map_err(fault_of) })
+    }
+
+    fn limit(&self, shopper: Fingerprint) -> Pending<'_, ()> {
+        Box::pin(async move { self.0.limit_shopper(shopper).await.map_err(fault_of) })
+    }
+
+    fn derive_token(&self, purpose: &str, input: &[u8]) -> String {
+        let derived = self.0.endpoint.shopper.as_ref().map(|shopper| shopper.keyring.derive(purpose, input));
+        derived.map(|tag| ticket::shop_token(tag.as_ref())).unwrap_or_default()
+    }
+}
+
+/// Sending, locking and limiting fail in no other way.
+fn fault_of(failure: Failure) -> Fault {
+    match failure {
+        Failure::Send { error, is_write } => Fault::Send { error, is_write },
+        Failure::Store(error) => Fault::Store(error),
+        Failure::RateLimited(wait) => Fault::RateLimited(wait),
+        _ => Fault::Unreadable,
     }
 }

@@ -19,6 +19,7 @@ use crate::config::{self, ConfigFile, EndpointConfig, OpenApiConfig, RateLimits,
 use crate::fingerprint::Fingerprint;
 use crate::operation::Operation;
 use crate::problem::{Location, Problems, Severity};
+use crate::shopper::{Shopper, ShopperTool};
 use crate::source::declared::Declaration;
 use crate::source::{openapi, resources};
 use crate::upstream::Upstream;
@@ -60,15 +61,21 @@ impl Builder<'_> {
         let mut compiled = Compiled::default();
         self.add_built_in_tools(&mut compiled, &mut compiler);
         let built_in = compiled.tools.len();
+        let shopper = self.add_shopper_tools(&mut compiled, &mut compiler);
         let unexposed = self.add_tools(operations, is_ready, &mut compiled, &mut compiler);
-        if is_ready && compiled.tools.len() == built_in && self.problems.count(Severity::Error) == errors_before {
+        if is_ready
+            && compiled.tools.len() == built_in
+            && config.shopper.0.is_none()
+            && self.problems.count(Severity::Error) == errors_before
+        {
             self.warn_of_no_tools(&unexposed);
         }
         self.warn_of_closed_tools(&compiled.tools);
         let resources = self.compile_resources(&mut compiler);
 
         let is_progressive = config.discovery == config::Discovery::Progressive;
-        let keeps_sessions = is_progressive || upstream.platform.contexts().is_some();
+        let keeps_sessions =
+            is_progressive || (upstream.platform.contexts().is_some() && !self.has_only_shopper_tools());
         let rates = config.rate_limit.0.as_ref();
         Endpoint {
             path: self.path.to_owned(),
@@ -78,7 +85,7 @@ impl Builder<'_> {
             instructions: config.instructions.clone(),
             upstream: upstream.clone(),
             sign_in: self.compile_sign_in(),
-            shopper: None,
+            shopper,
             authorization_servers: config.authorization_servers.clone(),
             advertise: config.advertise.or(root.advertise).unwrap_or(true),
             caller_rates: rates.map(RateLimits::caller).unwrap_or_default(),
@@ -101,6 +108,26 @@ impl Builder<'_> {
     fn compile_sign_in(&mut self) -> Option<SignIn> {
         let (config, keyring) = self.config.sign_in.0.as_ref().zip(Keyring::of(&self.file.config))?;
         SignIn::compile(config, keyring, self.upstream, self.locate(&["signIn"]), self.problems)
+    }
+
+    /// Carts have ids, so such an endpoint needs neither sessions nor the context tool.
+    fn has_only_shopper_tools(&self) -> bool {
+        let config = self.config;
+        config.shopper.0.is_some() && config.openapi.is_none() && config.resources.is_empty() && config.tools.is_empty()
+    }
+
+    fn add_shopper_tools(&mut self, compiled: &mut Compiled, compiler: &mut Compiler<'_>) -> Option<Arc<Shopper>> {
+        let (file, path) = (self.file, self.path);
+        let (config, keyring) = self.config.shopper.0.as_ref().zip(Keyring::of(&file.config))?;
+        let locate = |key: &str| file.locate(&["endpoints", path, "shopper", key]);
+        let shopper =
+            Shopper::compile(config, keyring, self.upstream, (file.config.base_url(), path), &locate, self.problems)?;
+        for tool in ShopperTool::ALL {
+            let operation = tool.operation(config.place_orders);
+            let tool = compiler.compile(&operation, &ToolConfig::default(), |_| Action::Shopper(tool));
+            self.add(compiled, tool, operation);
+        }
+        Some(Arc::new(shopper))
     }
 
     fn locate(&self, keys: &[&str]) -> Location {
@@ -200,7 +227,9 @@ impl Builder<'_> {
                 self.add(compiled, tool, operation);
             }
         }
-        if let Some(operation) = platform.contexts().map(|contexts| contexts.context_tool()) {
+        if let Some(operation) =
+            platform.contexts().filter(|_| !self.has_only_shopper_tools()).map(|it| it.context_tool())
+        {
             let tool = compiler.compile(&operation, &plain, Action::Context);
             self.add(compiled, tool, operation);
         }

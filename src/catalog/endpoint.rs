@@ -27,7 +27,7 @@ pub struct Endpoint {
     pub upstream: Arc<Upstream>,
     pub verifier: Option<Arc<TokenVerifier>>,
     pub sign_in: Option<SignIn>,
-    pub shopper: Option<Shopper>,
+    pub shopper: Option<Arc<Shopper>>,
     pub authorization_servers: Vec<String>,
     pub advertise: bool,
     pub caller_rates: Vec<Rate>,

@@ -3,6 +3,51 @@
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+use super::{ShopUrl, Span};
+
+#[derive(Clone, Debug, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields, rename_all = "camelCase")]
-pub struct ShopperConfig {}
+pub struct ShopperConfig {
+    /// Lets `complete_checkout` place the order itself. Default: a person places it on the gateway's page.
+    pub place_orders: bool,
+    /// A language tag such as de-DE, for calls whose `context` names none. Default: the shop's.
+    pub locale: Option<String>,
+    /// A code such as CHF, for calls whose `context` names none. Default: the shop's.
+    pub currency: Option<String>,
+    /// The base of product links. Default: the sales channel's domain on Shopware, and no links on Spryker.
+    pub storefront_url: Option<ShopUrl>,
+    /// The merchant's legal pages, which every checkout shows.
+    pub links: Links,
+    /// How long guests share the shop's answers about products. Default: not at all.
+    pub cache: Option<Span>,
+    /// How long a cart id works. Default: 30d.
+    pub cart_lifetime: Span,
+    /// How long a checkout and its link can lead to an order, at most 24h. Default: 6h.
+    pub checkout_lifetime: Span,
+}
+
+#[derive(Clone, Debug, Default, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct Links {
+    pub terms: Option<String>,
+    pub privacy: Option<String>,
+    /// The right of withdrawal, or the refund policy.
+    pub returns: Option<String>,
+    pub shipping: Option<String>,
+    pub imprint: Option<String>,
+}
+
+impl Default for ShopperConfig {
+    fn default() -> Self {
+        Self {
+            place_orders: false,
+            locale: None,
+            currency: None,
+            storefront_url: None,
+            links: Links::default(),
+            cache: None,
+            cart_lifetime: Span::seconds(30 * 24 * 60 * 60),
+            checkout_lifetime: Span::seconds(6 * 60 * 60),
+        }
+    }
+}

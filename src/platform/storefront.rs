@@ -63,7 +63,12 @@ pub trait Shop: Send + Sync {
     }
 
     /// Starts a payment that is [`Payment::NotStarted`]. A provider sends the buyer back to `page`.
-    fn start_payment<'a>(&'a self, _placed: &'a Placed, _progress: &'a Progress, _page: &'a str) -> Pending<'a, Payment> {
+    fn start_payment<'a>(
+        &'a self,
+        _placed: &'a Placed,
+        _progress: &'a Progress,
+        _page: &'a str,
+    ) -> Pending<'a, Payment> {
         Box::pin(async { Ok(Payment::Arranged) })
     }
 
@@ -110,7 +115,10 @@ pub enum Fault {
 
 impl Fault {
     pub fn contained(self, effect: &'static str) -> Self {
-        Self::Contained(Box::new(self), effect)
+        match self {
+            Self::Contained(cause, _) => Self::Contained(cause, effect),
+            cause => Self::Contained(Box::new(cause), effect),
+        }
     }
 }
 

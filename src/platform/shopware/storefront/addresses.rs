@@ -32,7 +32,8 @@ impl StoreApi {
     async fn saved_addresses(&self) -> Result<Vec<Address>, Fault> {
         let fields = [("customer_address", ADDRESS_FIELDS), ("country", "iso"), ("country_state", "shortCode")];
         let criteria = json!({ "limit": MAX_LIMIT, "includes": includes(&fields) });
-        let saved = self.read("/account/list-address", self.customer_token().ok_or(Fault::NeedsSignIn)?, criteria).await?;
+        let saved =
+            self.read("/account/list-address", self.customer_token().ok_or(Fault::NeedsSignIn)?, criteria).await?;
         Ok(saved["elements"].each().map(address_of).collect())
     }
 
@@ -50,7 +51,8 @@ impl StoreApi {
                 id.clone_from(&known.id);
                 continue;
             }
-            let reply = self.send((Method::POST, "/account/address"), Some(token), sendable(form), Effect::Write).await?;
+            let reply =
+                self.send((Method::POST, "/account/address"), Some(token), sendable(form), Effect::Write).await?;
             if reply.status() == 400 && reply.is_refusal() {
                 return Ok(Err(violations(&reply)));
             }
@@ -70,7 +72,8 @@ impl StoreApi {
             ]),
         });
         let countries = self.reference("/country", criteria).await?;
-        let Some(country) = countries["elements"].each().find(|country| country["iso"] == address.address_country) else {
+        let Some(country) = countries["elements"].each().find(|country| country["iso"] == address.address_country)
+        else {
             return Ok(Err(vec![Notice::undeliverable(&address.address_country)]));
         };
         let names = [address.address_region.clone(), format!("{}-{}", address.address_country, address.address_region)];

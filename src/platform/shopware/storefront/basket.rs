@@ -21,7 +21,12 @@ const CANNOT_PARK: &str = "The customer's basket in the shop holds something tha
     They have to order or remove it in the shop first.";
 
 impl StoreApi {
-    pub(super) async fn quote_for_customer(&self, token: &str, draft: &Draft, progress: &Progress) -> Result<Quote, Fault> {
+    pub(super) async fn quote_for_customer(
+        &self,
+        token: &str,
+        draft: &Draft,
+        progress: &Progress,
+    ) -> Result<Quote, Fault> {
         let _locks = self.lock_customer(token).await?;
         let before = self.read_context().await?;
         let quote = async {
@@ -29,7 +34,8 @@ impl StoreApi {
             if let Some(both) = draft.addresses() {
                 match self.save_addresses(token, &both).await? {
                     Ok([shipping, billing]) => {
-                        self.switch(token, json!({ "shippingAddressId": shipping, "billingAddressId": billing })).await?;
+                        self.switch(token, json!({ "shippingAddressId": shipping, "billingAddressId": billing }))
+                            .await?;
                         has_address = true;
                     }
                     Err(objections) => notices = objections,
@@ -102,8 +108,10 @@ impl StoreApi {
         // Another client of the customer may have added something, or switched an address.
         let lent = self.basket(&self.cart(token).await?)?;
         let now = self.read_context().await?;
-        let has_addresses = settings_of(&now)["shippingAddressId"] == shipping && settings_of(&now)["billingAddressId"] == billing;
-        if !is_same_deal(&lent, &quote.basket) || !has_addresses || now["currency"]["isoCode"] != quote.basket.currency {
+        let has_addresses =
+            settings_of(&now)["shippingAddressId"] == shipping && settings_of(&now)["billingAddressId"] == billing;
+        if !is_same_deal(&lent, &quote.basket) || !has_addresses || now["currency"]["isoCode"] != quote.basket.currency
+        {
             return Ok(Placement::Changed);
         }
         self.send_order(token, progress, &lent.handle).await
@@ -117,7 +125,10 @@ impl StoreApi {
         let Some(items) = lines.iter().map(|line| as_item(line)).collect::<Option<Vec<_>>>() else { return Ok(false) };
         if self.add_lines(&parking, items.clone()).await?.is_some() {
             let parked = items_of(&self.cart_in(token, &parking).await?);
-            if !items.iter().all(|item| parked.iter().any(|it| is_same_line(it, item) && it["quantity"] == item["quantity"])) {
+            if !items
+                .iter()
+                .all(|item| parked.iter().any(|it| is_same_line(it, item) && it["quantity"] == item["quantity"]))
+            {
                 return Ok(false);
             }
         }

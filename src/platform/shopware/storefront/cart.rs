@@ -97,7 +97,8 @@ impl StoreApi {
     }
 
     pub(super) fn basket(&self, cart: &Value) -> Result<Basket, Fault> {
-        let costs = cart["deliveries"].each().filter_map(|delivery| self.amount(&delivery["shippingCosts"]["totalPrice"]));
+        let costs =
+            cart["deliveries"].each().filter_map(|delivery| self.amount(&delivery["shippingCosts"]["totalPrice"]));
         Ok(Basket {
             shipping: costs.reduce(i64::saturating_add),
             handle: cart["hash"].text(),
@@ -133,7 +134,12 @@ pub(super) fn basket_of(holder: &Value, currency: &str) -> Option<Basket> {
                 handle,
             });
         } else if total <= 0 {
-            basket.discounts.push(Discount { code: code_of(item), title: label, amount: total.saturating_neg(), handle });
+            basket.discounts.push(Discount {
+                code: code_of(item),
+                title: label,
+                amount: total.saturating_neg(),
+                handle,
+            });
         }
     }
     Some(basket)

@@ -62,7 +62,9 @@ impl StoreApi {
         // A blank term is an error.
         let (path, categories) = match (query.text.as_str(), query.categories.as_slice()) {
             ("", [only]) => (format!("/product-listing/{only}"), &[][..]),
-            ("", all) => (format!("/product-listing/{}", self.context["salesChannel"]["navigationCategoryId"].text()), all),
+            ("", all) => {
+                (format!("/product-listing/{}", self.context["salesChannel"]["navigationCategoryId"].text()), all)
+            }
             (text, all) => {
                 criteria["search"] = text.into();
                 ("/search".to_owned(), all)

@@ -111,7 +111,12 @@ impl StoreApi {
         })
     }
 
-    pub(super) async fn handle_payment(&self, placed: &Placed, progress: &Progress, page: &str) -> Result<Payment, Fault> {
+    pub(super) async fn handle_payment(
+        &self,
+        placed: &Placed,
+        progress: &Progress,
+        page: &str,
+    ) -> Result<Payment, Fault> {
         let (finish, error) = (format!("{page}?payment=done"), format!("{page}?payment=failed"));
         let body = json!({ "orderId": placed.id, "finishUrl": finish, "errorUrl": error });
         let token = self.customer_token().unwrap_or(&progress.key.token);

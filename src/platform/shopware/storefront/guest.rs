@@ -68,7 +68,8 @@ impl StoreApi {
             return Ok(unconfirmed());
         }
         let earlier = progress.registered.take();
-        let reply = self.send((Method::POST, "/account/register"), Some(&progress.key.token), form, Effect::Write).await?;
+        let reply =
+            self.send((Method::POST, "/account/register"), Some(&progress.key.token), form, Effect::Write).await?;
         if reply.status() == 400 && reply.is_refusal() {
             progress.registered = earlier;
             return Ok(violations(&reply));

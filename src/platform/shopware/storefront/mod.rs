@@ -76,9 +76,9 @@ impl StoreApi {
     }
 
     async fn read_context(&self) -> Result<Value, Fault> {
-        let fields = CONTEXT_FIELDS.iter().flat_map(|(alias, names)| {
-            names.split(' ').map(move |name| format!("includes%5B{alias}%5D%5B%5D={name}"))
-        });
+        let fields = CONTEXT_FIELDS
+            .iter()
+            .flat_map(|(alias, names)| names.split(' ').map(move |name| format!("includes%5B{alias}%5D%5B%5D={name}")));
         let (target, token) = (format!("/context?{}", Vec::from_iter(fields).join("&")), self.customer_token());
         let effect = if token.is_some() { Effect::Read } else { Effect::REFERENCE };
         let context = self.send((Method::GET, &target), token, Value::Null, effect).await?.ok()?;
@@ -106,14 +106,17 @@ impl StoreApi {
     async fn choose_currency(&mut self) -> Result<(), Fault> {
         let wanted = self.visitor.currency.clone().filter(|it| *it != self.currency && self.pricing_token.is_none());
         let Some(wanted) = wanted else { return Ok(()) };
-        let offered = self.reference("/currency", json!({ "includes": includes(&[("currency", "id isoCode")]) })).await?;
+        let offered =
+            self.reference("/currency", json!({ "includes": includes(&[("currency", "id isoCode")]) })).await?;
         let Some(id) = offered.each().find(|it| it["isoCode"] == wanted).map(|it| it["id"].text()) else {
             return Ok(());
         };
         // All guests share one context per currency. It holds no cart, and is replaced long before it would expire.
         let hour = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 3600;
         let token = self.channel_token("pricing context", &format!("{id} {hour}"));
-        self.send((Method::PATCH, "/context"), Some(&token), json!({ "currencyId": id }), Effect::REFERENCE).await?.ok()?;
+        self.send((Method::PATCH, "/context"), Some(&token), json!({ "currencyId": id }), Effect::REFERENCE)
+            .await?
+            .ok()?;
         (self.currency, self.currency_id, self.pricing_token) = (wanted, id, Some(token));
         Ok(())
     }
@@ -132,7 +135,13 @@ impl StoreApi {
         named.into_iter().filter_map(|(name, value)| Some((name.clone(), value?.parse().ok()?))).collect()
     }
 
-    async fn send(&self, route: (Method, &str), token: Option<&str>, body: Value, effect: Effect) -> Result<Reply, Fault> {
+    async fn send(
+        &self,
+        route: (Method, &str),
+        token: Option<&str>,
+        body: Value,
+        effect: Effect,
+    ) -> Result<Reply, Fault> {
         self.check_login(token, self.visitor.send(route, self.headers(token), &body, effect).await?)
     }
 
@@ -140,7 +149,11 @@ impl StoreApi {
     fn check_login(&self, token: Option<&str>, reply: Reply) -> Result<Reply, Fault> {
         let is_replaced = reply.answer.headers.get(&CONTEXT_TOKEN).is_some_and(|it| it.to_str().ok() != token);
         let has_lapsed = is_replaced || reply.has_code("CHECKOUT__CUSTOMER_NOT_LOGGED_IN");
-        if has_lapsed && token.is_some() && token == self.customer_token() { Err(Fault::LoginLapsed) } else { Ok(reply) }
+        if has_lapsed && token.is_some() && token == self.customer_token() {
+            Err(Fault::LoginLapsed)
+        } else {
+            Ok(reply)
+        }
     }
 
     async fn reference(&self, path: &str, criteria: Value) -> Result<Value, Fault> {

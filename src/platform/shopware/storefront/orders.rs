@@ -9,7 +9,10 @@ use super::{StoreApi, includes, is_id, translated};
 use crate::platform::storefront::{Address, Basket, Draft, Effect, Fault, Loose, Order, Orders, Placed, money};
 
 const FIELDS: [(&str, &str); 11] = [
-    ("order", "id orderNumber orderDateTime price shippingTotal currency stateMachineState lineItems transactions deliveries"),
+    (
+        "order",
+        "id orderNumber orderDateTime price shippingTotal currency stateMachineState lineItems transactions deliveries",
+    ),
     ("cart_price", "netPrice totalPrice taxStatus"),
     ("currency", "isoCode"),
     ("order_line_item", "id parentId referencedId type label quantity unitPrice totalPrice payload"),
@@ -74,7 +77,11 @@ impl StoreApi {
             delivery_status: state(delivery),
             is_shipped: state(delivery).is_some_and(|state| state == "shipped"),
             is_canceled: state(order).is_some_and(|state| state == "cancelled"),
-            tracking_codes: order["deliveries"].each().flat_map(|it| it["trackingCodes"].each()).map(Loose::text).collect(),
+            tracking_codes: order["deliveries"]
+                .each()
+                .flat_map(|it| it["trackingCodes"].each())
+                .map(Loose::text)
+                .collect(),
             basket: Basket {
                 shipping: order["shippingTotal"].number().map(|major| money::minor(major, &currency)),
                 ..basket_of(order, &currency)?

@@ -12,8 +12,10 @@ impl Glue {
     pub(super) async fn customer_profile(&self) -> Result<Profile, Fault> {
         let reference = self.visitor.customer.as_ref().and_then(|it| segment(&it.id)).ok_or(Fault::NeedsSignIn)?;
         let read = async |target: String| self.get(&target, Party::Visitor, Effect::Read).await?.ok();
-        let (customer, saved) =
-            tokio::try_join!(read(format!("/customers/{reference}")), read(format!("/customers/{reference}/addresses")))?;
+        let (customer, saved) = tokio::try_join!(
+            read(format!("/customers/{reference}")),
+            read(format!("/customers/{reference}/addresses"))
+        )?;
         let (customer, mut saved) = (&customer["data"]["attributes"], saved["data"].list().to_vec());
         saved.sort_by_key(|address| address["attributes"]["isDefaultShipping"] != true);
         let with_id = |saved: &Value| Address { id: saved["id"].text(), ..address_of(&saved["attributes"]) };

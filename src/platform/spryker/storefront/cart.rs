@@ -69,12 +69,14 @@ impl Glue {
             path = self.create_cart(key).await?;
         }
         let place = Place::of(key, &path);
-        let write = async |method, target: String, body| self.send((method, &target), place.party, body, Effect::Write).await;
+        let write =
+            async |method, target: String, body| self.send((method, &target), place.party, body, Effect::Write).await;
         let mut notices = Vec::new();
 
         for (sku, quantity) in to.items.iter().filter(|(sku, _)| !held.items.contains_key(*sku)) {
             let target = format!("{path}/{}?currency={}", place.items, self.currency);
-            let reply = write(Method::POST, target, document(place.items, json!({ "sku": sku, "quantity": quantity }))).await?;
+            let reply =
+                write(Method::POST, target, document(place.items, json!({ "sku": sku, "quantity": quantity }))).await?;
             match refusal(reply)? {
                 Ok(cart) => path = path_of(&cart["data"])?,
                 Err(reason) => notices.push(Notice::error("quantity_refused", reason).about(sku)),
@@ -85,7 +87,9 @@ impl Glue {
             let target = format!("{path}/{}/{}", place.items, segment(&line.handle).ok_or(Fault::Unreadable)?);
             let reply = match to.items.get(&line.item) {
                 Some(quantity) if *quantity == line.quantity => continue,
-                Some(quantity) => write(Method::PATCH, target, document(place.items, json!({ "quantity": quantity }))).await?,
+                Some(quantity) => {
+                    write(Method::PATCH, target, document(place.items, json!({ "quantity": quantity }))).await?
+                }
                 None => {
                     write(Method::DELETE, target, Value::Null).await?.ok()?;
                     continue;
@@ -147,7 +151,8 @@ fn basket(document: &Value, cart: &Value, place: &Place<'_>) -> Result<Basket, F
     let line = |item: &Value| {
         let (attributes, sku) = (&item["attributes"], item["attributes"]["sku"].filled()?);
         let product = attributes_of(document, "concrete-products", &sku);
-        let values = product["superAttributesDefinition"].each().filter_map(|key| product["attributes"][key.text()].filled());
+        let values =
+            product["superAttributesDefinition"].each().filter_map(|key| product["attributes"][key.text()].filled());
         Some(Line {
             title: Variant::title(&product["name"].filled().unwrap_or_else(|| sku.clone()), values),
             item: sku,
@@ -186,7 +191,8 @@ fn basket(document: &Value, cart: &Value, place: &Place<'_>) -> Result<Basket, F
 }
 
 fn threshold(threshold: &Value) -> Notice {
-    let text = threshold["message"].filled().unwrap_or_else(|| "The cart is outside an order limit of the shop.".into());
+    let text =
+        threshold["message"].filled().unwrap_or_else(|| "The cart is outside an order limit of the shop.".into());
     if threshold["type"].text().starts_with("hard") {
         Notice::error("order_threshold", text)
     } else {

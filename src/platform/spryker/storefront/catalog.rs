@@ -16,8 +16,11 @@ const CONCRETE_FIELDS: &str = "fields%5Bconcrete-products%5D=sku,attributes,isDi
 impl Glue {
     pub(super) async fn category_tree(&self) -> Result<Vec<Category>, Fault> {
         fn level(nodes: &Value) -> Vec<Category> {
-            let category =
-                |it: &Value| Category { id: it["nodeId"].text(), name: it["name"].text(), children: level(&it["children"]) };
+            let category = |it: &Value| Category {
+                id: it["nodeId"].text(),
+                name: it["name"].text(),
+                children: level(&it["children"]),
+            };
             nodes.each().map(category).collect()
         }
         let trees = self.get("/category-trees", Party::Anyone, Effect::REFERENCE).await?.ok()?;
@@ -30,7 +33,9 @@ impl Glue {
             return self.catalog_search(query, query.categories.first(), window).await;
         }
         let mut all = Window::default();
-        for found in try_join_all(query.categories.iter().map(|id| self.catalog_search(query, Some(id), window))).await? {
+        for found in
+            try_join_all(query.categories.iter().map(|id| self.catalog_search(query, Some(id), window))).await?
+        {
             all.has_more |= found.has_more;
             for product in found.products {
                 if all.products.iter().all(|known| known.id != product.id) {
@@ -43,7 +48,8 @@ impl Glue {
 
     async fn catalog_search(&self, query: &Query, category: Option<&String>, window: u32) -> Result<Window, Fault> {
         // The bounds are whole major units, although all prices are in minor ones.
-        let bound = |minor: Option<i64>, round: fn(f64) -> f64| Some(round(money::major(minor?, &self.currency)).to_string());
+        let bound =
+            |minor: Option<i64>, round: fn(f64) -> f64| Some(round(money::major(minor?, &self.currency)).to_string());
         let parameters = [
             ("q", Some(query.text.clone())),
             ("category", category.cloned()),
@@ -57,7 +63,8 @@ impl Glue {
         let given = parameters.into_iter().filter_map(|(name, value)| Some((name, value?)));
         let parameters = form_urlencoded::Serializer::new(String::new()).extend_pairs(given).finish();
         let fields = "fields%5Bcatalog-search%5D=abstractProducts,pagination";
-        let target = format!("/catalog-search?{parameters}&include=abstract-products,{PARTS}&{fields}&{CONCRETE_FIELDS}");
+        let target =
+            format!("/catalog-search?{parameters}&include=abstract-products,{PARTS}&{fields}&{CONCRETE_FIELDS}");
         let found = self.read_catalog(&target).await?.ok_or(Fault::Unreadable)?;
 
         let result = &found["data"][0]["attributes"];
@@ -85,7 +92,8 @@ impl Glue {
     }
 
     pub(super) async fn by_skus(&self, skus: &[String]) -> Result<Vec<Product>, Fault> {
-        let mut products: Vec<_> = try_join_all(skus.iter().map(|sku| self.by_any_sku(sku))).await?.into_iter().flatten().collect();
+        let mut products: Vec<_> =
+            try_join_all(skus.iter().map(|sku| self.by_any_sku(sku))).await?.into_iter().flatten().collect();
         products.sort_by(|one, other| one.id.cmp(&other.id));
         products.dedup_by(|one, other| one.id == other.id);
         Ok(products)
@@ -96,7 +104,9 @@ impl Glue {
         if let Some(product) = self.by_abstract_sku(sku).await? {
             return Ok(Some(product));
         }
-        let Some(concrete) = self.read_catalog(&format!("/concrete-products/{path}?include=")).await? else { return Ok(None) };
+        let Some(concrete) = self.read_catalog(&format!("/concrete-products/{path}?include=")).await? else {
+            return Ok(None);
+        };
         self.by_abstract_sku(&concrete["data"]["attributes"]["productAbstractSku"].text()).await
     }
 
@@ -119,7 +129,9 @@ impl Glue {
 
     fn product(&self, document: &Value, sku: &str, attributes: &Value) -> Product {
         let skus: Vec<_> = attributes["attributeMap"]["product_concrete_ids"].each().map(Loose::text).collect();
-        let is_net = |sku: &String| price_of_type(attributes_of(document, "concrete-product-prices", sku), "DEFAULT").is_some_and(is_net);
+        let is_net = |sku: &String| {
+            price_of_type(attributes_of(document, "concrete-product-prices", sku), "DEFAULT").is_some_and(is_net)
+        };
         Product {
             id: sku.to_owned(),
             title: attributes["name"].text(),
@@ -134,11 +146,13 @@ impl Glue {
 
 /// One without a price cannot be bought.
 fn variant(document: &Value, parent: &Value, sku: &str) -> Option<Variant> {
-    let [concrete, prices, availability] = ["concrete-products", "concrete-product-prices", "concrete-product-availabilities"]
-        .map(|kind| attributes_of(document, kind, sku));
+    let [concrete, prices, availability] =
+        ["concrete-products", "concrete-product-prices", "concrete-product-availabilities"]
+            .map(|kind| attributes_of(document, kind, sku));
     let usual = price_of_type(prices, "DEFAULT")?;
     let amount = if is_net(usual) { "netAmount" } else { "grossAmount" };
-    let tiers = usual["volumePrices"].each().filter_map(|tier| Some((tier["quantity"].count()?, tier[amount].whole()?)));
+    let tiers =
+        usual["volumePrices"].each().filter_map(|tier| Some((tier["quantity"].count()?, tier[amount].whole()?)));
     let option = |key: &Value| {
         let (key, value) = (key.text(), concrete["attributes"][key.text()].filled()?);
         Some((parent["attributeNames"][&key].filled().unwrap_or(key), value))

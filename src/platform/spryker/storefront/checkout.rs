@@ -33,7 +33,10 @@ impl Glue {
         quote.payment = included(&offer, "payment-methods").map(payment_method).collect();
         choose(&mut quote.payment, draft.payment.as_deref(), "");
         if has_address {
-            quote.shipping = included(&offer, "shipment-methods").map(shipment_method).collect::<Option<_>>().ok_or(Fault::Unreadable)?;
+            quote.shipping = included(&offer, "shipment-methods")
+                .map(shipment_method)
+                .collect::<Option<_>>()
+                .ok_or(Fault::Unreadable)?;
             quote.shipping.sort_by_key(|method| method.price);
         }
         if let Some(method) = choose(&mut quote.shipping, draft.shipping.as_deref(), "")
@@ -48,7 +51,8 @@ impl Glue {
     /// `None` if the shop objects, which `notices` then says.
     async fn ask(&self, place: &Place<'_>, form: Value, notices: &mut Vec<Notice>) -> Result<Option<Value>, Fault> {
         let target = format!("/checkout-data?include=shipments,shipment-methods,payment-methods,{}", place.carts);
-        let reply = self.send((Method::POST, &target), place.party, document("checkout-data", form), Effect::Read).await?;
+        let reply =
+            self.send((Method::POST, &target), place.party, document("checkout-data", form), Effect::Read).await?;
         notices.push(match reply.status() {
             403 if reply.has_code("002") => Notice::guests_ruled_out("it requires an account"),
             422 if reply.is_refusal() => {
@@ -132,7 +136,8 @@ fn add_shipping(basket: &mut Basket, method: &Choice, priced: &Value, carts: &st
         (basket.total, basket.tax) = (total, totals["taxTotal"].whole().unwrap_or(0));
         return;
     }
-    let rate = included(priced, "shipments").find_map(|it| it["attributes"]["selectedShipmentMethod"]["taxRate"].number());
+    let rate =
+        included(priced, "shipments").find_map(|it| it["attributes"]["selectedShipmentMethod"]["taxRate"].number());
     let rate = rate.unwrap_or(0.0);
     let tax = (method.price as f64 * rate / if basket.is_net { 100.0 } else { 100.0 + rate }).round() as i64;
     basket.tax = basket.tax.saturating_add(tax);

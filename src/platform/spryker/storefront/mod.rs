@@ -52,7 +52,8 @@ impl Glue {
         // An unknown currency would be ignored by some routes and refused by others.
         let attributes = &shop.store["attributes"];
         let is_offered = |code: &String| attributes["currencies"].each().any(|it| it["code"] == *code || it == code);
-        let currency = shop.visitor.currency.clone().filter(is_offered).or_else(|| attributes["defaultCurrency"].filled());
+        let currency =
+            shop.visitor.currency.clone().filter(is_offered).or_else(|| attributes["defaultCurrency"].filled());
         shop.currency = currency.ok_or(Fault::Unreadable)?;
         Ok(shop)
     }
@@ -64,7 +65,8 @@ impl Glue {
             Party::Visitor => self.visitor.customer.as_ref().map(|customer| customer.credential.clone()),
         };
         // Glue matches the language's code alone.
-        let language = self.visitor.language.as_ref().and_then(|tag| tag.split('-').next()?.to_lowercase().parse().ok());
+        let language =
+            self.visitor.language.as_ref().and_then(|tag| tag.split('-').next()?.to_lowercase().parse().ok());
         let headers = identity.into_iter().chain(language.map(|code| (ACCEPT_LANGUAGE, code))).collect();
         match self.visitor.send(route, headers, &body, effect).await? {
             reply if reply.status() == 401 && reply.has_code("001") => Err(Fault::LoginLapsed),

@@ -17,7 +17,8 @@ impl Glue {
 
     pub(super) async fn by_reference(&self, reference: &str) -> Result<Option<Order>, Fault> {
         let Some(reference) = segment(reference) else { return Ok(None) };
-        let reply = self.get(&format!("/orders/{reference}?include=order-shipments"), Party::Visitor, Effect::Read).await?;
+        let reply =
+            self.get(&format!("/orders/{reference}?include=order-shipments"), Party::Visitor, Effect::Read).await?;
         if reply.status() == 404 && reply.is_refusal() {
             return Ok(None);
         }
@@ -31,7 +32,8 @@ impl Glue {
         let all_in = |wanted: &[&str]| !states.is_empty() && states.iter().all(|it| wanted.contains(&it.as_str()));
         let shipment = included(document, "order-shipments").next().map_or(attributes, |it| &it["attributes"]);
         let discount = totals["discountTotal"].whole().filter(|amount| *amount > 0);
-        let discount = discount.map(|amount| Discount { code: None, title: "Discount".into(), amount, handle: String::new() });
+        let discount =
+            discount.map(|amount| Discount { code: None, title: "Discount".into(), amount, handle: String::new() });
         Some(Order {
             id: order["id"].filled()?,
             number: order["id"].text(),

@@ -1,0 +1,167 @@
+//! Arguments as typed values, and the checks that their schemas leave out to stay short.
+
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::platform::storefront::{Contents, Fault};
+use crate::problem::printable;
+
+/// The length of a text column in both shops.
+const MAX_TEXT_CHARS: usize = 255;
+const MAX_FAULT_BYTES: usize = 400;
+const DEFAULT_PAGE_SIZE: u32 = 10;
+
+/// Trims every text, and takes null for absent.
+pub fn parse<T: DeserializeOwned>(name: &str, given: &Value) -> Result<T, Fault> {
+    let tidied = if given.is_null() { Map::new().into() } else { tidy(name, given)? };
+    T::deserialize(tidied).map_err(|error| {
+        let error = printable(&error.to_string());
+        Fault::BadArguments(format!("In `{name}`: {}.", &error[..error.floor_char_boundary(MAX_FAULT_BYTES)]))
+    })
+}
+
+fn tidy(name: &str, value: &Value) -> Result<Value, Fault> {
+    // Nothing reads these, and they may be long.
+    let is_read = |(key, member): &(&String, &Value)| {
+        !member.is_null()
+            && !matches!(key.as_str(), "intent" | "signals" | "attribution" | "messages" | "links" | "continue_url")
+    };
+    Ok(match value {
+        Value::String(text) if text.chars().count() > MAX_TEXT_CHARS => {
+            let name = crate::problem::shortened(name);
+            return Err(Fault::BadArguments(format!("`{name}` is longer than {MAX_TEXT_CHARS} characters.")));
+        }
+        Value::String(text) => text.replace(char::is_control, " ").trim().into(),
+        Value::Array(items) => items.iter().map(|item| tidy(name, item)).collect::<Result<_, _>>()?,
+        Value::Object(members) => {
+            let members = members.iter().filter(is_read).map(|(key, member)| Ok((key.clone(), tidy(key, member)?)));
+            members.collect::<Result<Map<_, _>, Fault>>()?.into()
+        }
+        other => other.clone(),
+    })
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+pub struct Context {
+    pub language: Option<String>,
+    #[serde(default, deserialize_with = "currency_code")]
+    pub currency: Option<String>,
+}
+
+fn currency_code<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Option<String>, D::Error> {
+    match Option::<String>::deserialize(deserializer)? {
+        Some(code) if !is_currency(&code) => Err(serde::de::Error::custom("`currency` must be a code such as EUR")),
+        code => Ok(code),
+    }
+}
+
+pub fn is_currency(code: &str) -> bool {
+    code.len() == 3 && code.bytes().all(|byte| byte.is_ascii_alphabetic())
+}
+
+/// The language with its region, if it has one: at most six bytes.
+pub fn language_tag(text: &str) -> Option<String> {
+    let is_letters = |part: &&str| part.bytes().all(|byte| byte.is_ascii_alphabetic());
+    let mut parts = text.split(['-', '_']);
+    let language = parts.next().filter(|it| is_letters(it) && matches!(it.len(), 2 | 3))?.to_ascii_lowercase();
+    Some(match parts.find(|part| part.len() == 2).filter(is_letters) {
+        Some(region) => format!("{language}-{}", region.to_ascii_uppercase()),
+        None => language,
+    })
+}
+
+#[derive(Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Pagination {
+    cursor: Option<String>,
+    limit: Option<u32>,
+}
+
+impl Pagination {
+    pub fn limit(&self) -> u32 {
+        self.limit.unwrap_or(DEFAULT_PAGE_SIZE)
+    }
+
+    /// The two numbers of a cursor.
+    pub fn position(&self) -> Result<Option<(u32, u32)>, Fault> {
+        let Some(cursor) = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else { return Ok(None) };
+        let number = |text: &str| text.parse::<u16>().ok().map(u32::from);
+        let position = cursor.split_once('-').and_then(|(first, second)| number(first).zip(number(second)));
+        position.map(Some).ok_or_else(Self::bad_cursor)
+    }
+
+    pub fn bad_cursor() -> Fault {
+        Fault::BadArguments("`cursor` must be the one from the previous page.".into())
+    }
+}
+
+/// A misspelt filter would give a wrong answer, so these refuse what they do not know.
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Filters {
+    pub categories: Vec<String>,
+    pub price: PriceFilter,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct PriceFilter {
+    pub min: Option<i64>,
+    pub max: Option<i64>,
+}
+
+impl PriceFilter {
+    pub fn admits(self, price: i64) -> bool {
+        self.min.is_none_or(|min| price >= min) && self.max.is_none_or(|max| price <= max)
+    }
+}
+
+/// The members that a cart and a checkout share.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct CartRequest {
+    pub line_items: Option<Vec<LineRequest>>,
+    pub discounts: Discounts,
+    pub context: Context,
+}
+
+#[derive(Deserialize)]
+pub struct LineRequest {
+    item: Item,
+    quantity: u32,
+}
+
+#[derive(Deserialize)]
+struct Item {
+    id: String,
+}
+
+#[derive(Default, Deserialize)]
+pub struct Discounts {
+    codes: Option<Vec<String>>,
+}
+
+impl CartRequest {
+    /// `held`, with the items and the codes replaced where they are given.
+    pub fn applied_to(&self, mut held: Contents) -> Contents {
+        if let Some(lines) = &self.line_items {
+            held.items.clear();
+            for line in lines.iter().filter(|line| line.quantity > 0) {
+                *held.items.entry(line.item.id.clone()).or_default() += line.quantity;
+            }
+        }
+        if let Some(codes) = &self.discounts.codes {
+            held.codes.clear();
+            for code in codes {
+                if !code.is_empty() && !held.has_code(code) {
+                    held.codes.push(code.clone());
+                }
+            }
+        }
+        held
+    }
+}
+
+/// A member that UCP defines and that changes nothing here.
+pub type Unused = Option<IgnoredAny>;

@@ -1,0 +1,274 @@
+//! The tools as clients see them. Every byte here is read by a model on every turn.
+
+use http::Method;
+use serde_json::{Value, json};
+
+use crate::operation::{Annotations, Operation, Parameter, Place};
+use crate::problem::Location;
+
+const MAX_LINES: usize = 50;
+const MAX_CODES: usize = 5;
+const MAX_IDS: usize = 20;
+const MAX_CATEGORIES: usize = 5;
+pub const MAX_PAGE_SIZE: u32 = 50;
+const MAX_QUANTITY: u32 = 100_000;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum ShopperTool {
+    SearchCatalog,
+    LookupCatalog,
+    GetProduct,
+    ListCategories,
+    CreateCart,
+    GetCart,
+    UpdateCart,
+    CancelCart,
+    CreateCheckout,
+    GetCheckout,
+    UpdateCheckout,
+    CompleteCheckout,
+    CancelCheckout,
+    GetOrder,
+    ListOrders,
+}
+
+use ShopperTool::*;
+
+impl ShopperTool {
+    pub const ALL: [Self; 15] = [
+        SearchCatalog,
+        LookupCatalog,
+        GetProduct,
+        ListCategories,
+        CreateCart,
+        GetCart,
+        UpdateCart,
+        CancelCart,
+        CreateCheckout,
+        GetCheckout,
+        UpdateCheckout,
+        CompleteCheckout,
+        CancelCheckout,
+        GetOrder,
+        ListOrders,
+    ];
+
+    /// Reading a customer's checkout or orders may first put their basket back.
+    pub fn may_write(self, is_signed_in: bool) -> bool {
+        !self.annotations().read_only || (is_signed_in && matches!(self, GetCheckout | GetOrder | ListOrders))
+    }
+
+    pub fn operation(self, places_orders: bool) -> Operation {
+        let (name, toolset, description) = self.words(places_orders);
+        let annotations = match self {
+            CompleteCheckout if !places_orders => Annotations { destructive: false, ..self.annotations() },
+            _ => self.annotations(),
+        };
+        let arguments = self.arguments().into_iter().chain([("meta", false, json!({ "type": "object" }))]);
+        let parameter = |(name, required, schema)| Parameter { required, ..Parameter::new(name, Place::Query, schema) };
+        Operation {
+            description: description.into(),
+            tags: vec![toolset.into()],
+            parameters: arguments.map(parameter).collect(),
+            annotations,
+            needs_sign_in: self == ListOrders,
+            ..Operation::new(name, Method::POST, "/", Location::file("shopper tools"))
+        }
+    }
+
+    fn annotations(self) -> Annotations {
+        match self {
+            CreateCart | CreateCheckout => Annotations { destructive: false, ..Annotations::WRITE },
+            UpdateCart | UpdateCheckout => Annotations { destructive: false, idempotent: true, ..Annotations::WRITE },
+            CancelCart | CancelCheckout | CompleteCheckout => Annotations { idempotent: true, ..Annotations::WRITE },
+            _ => Annotations::READ,
+        }
+    }
+
+    /// Name, toolset and description.
+    fn words(self, places_orders: bool) -> (&'static str, &'static str, &'static str) {
+        match self {
+            SearchCatalog => (
+                "search_catalog",
+                "catalog",
+                "Search products, or browse without a query. All amounts are in minor units: 1999 is 19.99. Each hit \
+                 shows one variant, whose id a cart takes. If metadata.variant_count is set, call get_product to choose.",
+            ),
+            LookupCatalog => {
+                ("lookup_catalog", "catalog", "Current price and stock of several product ids, variant ids or SKUs.")
+            }
+            GetProduct => (
+                "get_product",
+                "catalog",
+                "One product with its description, options, variants, stock and quantity prices. Narrow the variants \
+                 with selected, then give an available variant's id to create_cart.",
+            ),
+            ListCategories => {
+                ("list_categories", "catalog", "The category tree, for filters.categories of search_catalog.")
+            }
+            CreateCart => (
+                "create_cart",
+                "cart",
+                "Start a cart with variant ids, and keep its id. Tell the buyer what messages say: the shop may refuse \
+                 an item or change a quantity. To buy, call create_checkout.",
+            ),
+            GetCart => ("get_cart", "cart", "A cart with its current prices."),
+            UpdateCart => (
+                "update_cart",
+                "cart",
+                "Replace a cart's items: send ALL that it should hold, since the others are removed. Check messages.",
+            ),
+            CancelCart => ("cancel_cart", "cart", "Discard a cart."),
+            CreateCheckout => (
+                "create_checkout",
+                "checkout",
+                "Start a checkout from cart_id or line_items. This orders nothing. messages say what to ask the buyer \
+                 and send with update_checkout. Never invent details, and never ask for card data.",
+            ),
+            GetCheckout => {
+                ("get_checkout", "checkout", "A checkout's status and totals, and its order once that is placed.")
+            }
+            UpdateCheckout => (
+                "update_checkout",
+                "checkout",
+                "Set buyer, address, shipping option, payment method or items; what is left out stays. At status \
+                 ready_for_complete, show the buyer the totals and call complete_checkout.",
+            ),
+            CompleteCheckout if places_orders => (
+                "complete_checkout",
+                "checkout",
+                "Place the binding order, only after the buyer has agreed to items, address, payment and total. \
+                 Repeating the call never orders twice.",
+            ),
+            CompleteCheckout => (
+                "complete_checkout",
+                "checkout",
+                "Finish a ready checkout. Give the buyer the continue_url, where they review and place the order \
+                 themselves. Afterwards get_checkout shows it.",
+            ),
+            CancelCheckout => ("cancel_checkout", "checkout", "Abandon a checkout that has no order. Its cart stays."),
+            GetOrder => (
+                "get_order",
+                "orders",
+                "An order's items and status, by order.id of a checkout or an id from list_orders.",
+            ),
+            ListOrders => (
+                "list_orders",
+                "orders",
+                "The customer's orders, newest first. Starts sign-in if needed; prices and saved addresses are then \
+                 the customer's too.",
+            ),
+        }
+    }
+
+    /// Each one's name, whether it is required, and its schema.
+    fn arguments(self) -> Vec<(&'static str, bool, Value)> {
+        let id = ("id", true, text());
+        let catalog = |mut members: Value, required: &[&str]| {
+            members["context"] = context();
+            vec![("catalog", true, object(members, required))]
+        };
+        match self {
+            SearchCatalog => {
+                let amount = json!({ "type": "integer", "minimum": 0 });
+                let price = object(json!({ "min": amount, "max": amount }), &[]);
+                let filters = object(json!({ "categories": list(text(), MAX_CATEGORIES), "price": price }), &[]);
+                let sort =
+                    json!({ "enum": ["relevance", "price_asc", "price_desc", "name_asc", "name_desc", "popularity"] });
+                catalog(json!({ "query": text(), "filters": filters, "sort": sort, "pagination": pagination() }), &[])
+            }
+            LookupCatalog => catalog(json!({ "ids": list(text(), MAX_IDS) }), &["ids"]),
+            GetProduct => {
+                let option = object(json!({ "name": text(), "label": text() }), &["name", "label"]);
+                catalog(json!({ "id": text(), "selected": list(option, MAX_IDS) }), &["id"])
+            }
+            ListCategories => vec![("context", false, context())],
+            CreateCart | UpdateCart => {
+                let members = json!({ "line_items": line_items(), "discounts": discounts(), "context": context() });
+                let cart = ("cart", true, object(members, &["line_items"]));
+                if self == CreateCart { vec![cart] } else { vec![id, cart] }
+            }
+            CreateCheckout => {
+                let mut members = checkout();
+                (members["cart_id"], members["context"]) = (text(), context());
+                vec![("checkout", true, object(members, &[]))]
+            }
+            UpdateCheckout => vec![id, ("checkout", true, object(checkout(), &[]))],
+            CompleteCheckout => vec![id, ("checkout", false, object(json!({ "payment": payment() }), &[]))],
+            GetCart | CancelCart | GetCheckout | CancelCheckout | GetOrder => vec![id],
+            ListOrders => vec![("pagination", false, pagination())],
+        }
+    }
+}
+
+/// Its length is checked later, for all texts at once.
+fn text() -> Value {
+    json!({ "type": "string" })
+}
+
+fn texts(names: &str) -> Value {
+    names.split(' ').map(|name| (name, text())).collect()
+}
+
+/// Open, so that a client may send back what it was given, and the rest of what UCP allows.
+fn object(members: Value, required: &[&str]) -> Value {
+    let mut schema = json!({ "type": "object", "properties": members });
+    if !required.is_empty() {
+        schema["required"] = required.into();
+    }
+    schema
+}
+
+fn list(items: Value, most: usize) -> Value {
+    json!({ "type": "array", "items": items, "maxItems": most })
+}
+
+fn context() -> Value {
+    object(texts("language currency"), &[])
+}
+
+fn pagination() -> Value {
+    object(json!({ "cursor": text(), "limit": { "type": "integer", "minimum": 1, "maximum": MAX_PAGE_SIZE } }), &[])
+}
+
+fn line_items() -> Value {
+    let quantity = json!({ "type": "integer", "minimum": 0, "maximum": MAX_QUANTITY });
+    list(
+        object(json!({ "item": object(texts("id"), &["id"]), "quantity": quantity }), &["item", "quantity"]),
+        MAX_LINES,
+    )
+}
+
+fn discounts() -> Value {
+    object(json!({ "codes": list(text(), MAX_CODES) }), &[])
+}
+
+fn payment() -> Value {
+    let billing = json!({ "type": "object", "description": "Like a destination, if it differs." });
+    let instrument =
+        object(json!({ "id": text(), "selected": { "type": "boolean" }, "billing_address": billing }), &[]);
+    object(json!({ "instruments": list(instrument, MAX_LINES) }), &[])
+}
+
+fn checkout() -> Value {
+    let mut buyer = texts("email first_name last_name phone_number");
+    buyer["salutation"] = json!({ "enum": ["Mr", "Mrs", "Ms", "Dr"] });
+    buyer["accepts_privacy_policy"] = json!({ "type": "boolean" });
+    let mut address =
+        texts("first_name last_name street_address extended_address postal_code address_locality address_region");
+    address["address_country"] = json!({ "type": "string", "description": "Two letters, such as DE." });
+    let id = json!({ "type": ["string", "null"] });
+    let method = json!({
+        "type": { "enum": ["shipping"] },
+        "destinations": list(object(address, &[]), 2 * MAX_LINES),
+        "selected_destination_id": id,
+        "groups": list(object(json!({ "selected_option_id": id }), &[]), 1),
+    });
+    json!({
+        "line_items": line_items(),
+        "buyer": object(buyer, &[]),
+        "fulfillment": object(json!({ "methods": list(object(method, &[]), 1) }), &[]),
+        "payment": payment(),
+        "discounts": discounts(),
+    })
+}

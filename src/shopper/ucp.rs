@@ -1,0 +1,130 @@
+//! The parts that UCP's results share.
+
+use std::time::{Duration, SystemTime};
+
+use serde_json::{Value, json};
+
+use crate::platform::storefront::{Address, Basket, Field, Level, Line, Notice};
+
+pub const VERSION: &str = "2026-04-08";
+
+/// `members` after the `ucp` member, with `notices` as `messages`, and without any member that is null.
+pub fn result(members: Value, notices: &[Notice]) -> Value {
+    let mut result = json!({ "ucp": { "version": VERSION } });
+    for (name, value) in members.as_object().into_iter().flatten() {
+        result[name] = value.clone();
+    }
+    if !notices.is_empty() {
+        result["messages"] = notices.iter().map(|notice| message(notice, &members["line_items"])).collect();
+    }
+    without_nulls(result)
+}
+
+pub fn failure(notice: &Notice) -> Value {
+    result(json!({ "ucp": { "version": VERSION, "status": "error" } }), std::slice::from_ref(notice))
+}
+
+pub fn without_nulls(value: Value) -> Value {
+    match value {
+        Value::Array(items) => items.into_iter().map(without_nulls).collect(),
+        Value::Object(members) => {
+            members.into_iter().filter(|(_, it)| !it.is_null()).map(|(name, it)| (name, without_nulls(it))).collect()
+        }
+        other => other,
+    }
+}
+
+fn message(notice: &Notice, lines: &Value) -> Value {
+    let line =
+        lines.as_array().and_then(|lines| lines.iter().position(|it| it["id"].as_str() == notice.item.as_deref()));
+    let path = line.map(|index| format!("$.line_items[{index}]")).or(notice.field.map(|field| path_of(field).into()));
+    let (kind, severity) = match notice.level {
+        Level::Info => ("info", None),
+        Level::Warning => ("warning", None),
+        severity => ("error", Some(severity)),
+    };
+    json!({ "type": kind, "code": notice.code, "path": path, "content": notice.text, "severity": severity })
+}
+
+fn path_of(field: Field) -> &'static str {
+    match field {
+        Field::Lines => "$.line_items",
+        Field::Codes => "$.discounts.codes",
+        Field::Email => "$.buyer.email",
+        Field::FirstName => "$.buyer.first_name",
+        Field::LastName => "$.buyer.last_name",
+        Field::Phone => "$.buyer.phone_number",
+        Field::PrivacyPolicy => "$.buyer.accepts_privacy_policy",
+        Field::Address => "$.fulfillment.methods[0].destinations",
+        Field::Billing => "$.payment.instruments[*].billing_address",
+        Field::Shipping => "$.fulfillment.methods[0].groups[0].selected_option_id",
+        Field::Payment => "$.payment.instruments",
+    }
+}
+
+/// The members of a cart, a checkout or an order that come from its basket.
+pub fn basket(id: &str, basket: &Basket) -> Value {
+    let applied = basket.discounts.iter().map(|it| {
+        json!({ "code": it.code, "title": it.title, "amount": it.amount, "automatic": it.code.is_none().then_some(true) })
+    });
+    let discounts = json!({ "codes": basket.contents().codes, "applied": Value::from_iter(applied) });
+    json!({
+        "id": id,
+        "line_items": Value::from_iter(basket.lines.iter().map(line)),
+        "currency": basket.currency,
+        "totals": totals(basket),
+        // Not among the totals, which have to add up.
+        "included_tax": (!basket.is_net && basket.tax > 0).then_some(basket.tax),
+        "discounts": (!basket.discounts.is_empty()).then_some(discounts),
+    })
+}
+
+fn line(line: &Line) -> Value {
+    json!({
+        "id": line.item,
+        "item": { "id": line.item, "title": line.title, "price": line.unit_price },
+        "quantity": line.quantity,
+        "totals": [total("subtotal", line.total), total("total", line.total)],
+    })
+}
+
+fn totals(basket: &Basket) -> Value {
+    let rest = basket.rest();
+    let entries = [
+        Some(total("subtotal", basket.subtotal())),
+        (basket.discount() > 0).then(|| total("discount", -basket.discount())),
+        basket.shipping.map(|amount| total("fulfillment", amount)),
+        basket.is_net.then(|| total("tax", basket.tax)),
+        (rest != 0).then(|| total(if rest > 0 { "fee" } else { "discount" }, rest)),
+        Some(total("total", basket.total)),
+    ];
+    entries.into_iter().flatten().collect()
+}
+
+pub fn total(kind: &str, amount: i64) -> Value {
+    json!({ "type": kind, "amount": amount })
+}
+
+/// The members of `value` that are neither empty nor false.
+pub fn filled(value: &impl serde::Serialize) -> Value {
+    let mut members = json!(value);
+    if let Some(members) = members.as_object_mut() {
+        members.retain(|_, member| member != "" && member != false);
+    }
+    members
+}
+
+/// Without the id that only a destination has.
+pub fn postal_address(address: &Address) -> Value {
+    filled(&Address { id: String::new(), ..address.clone() })
+}
+
+pub fn time(unix: u64) -> String {
+    humantime::format_rfc3339_seconds(SystemTime::UNIX_EPOCH + Duration::from_secs(unix)).to_string()
+}
+
+/// The cursor has two numbers.
+pub fn pagination(next: Option<(u32, u32)>, total: Option<u64>) -> Value {
+    let cursor = next.map(|(first, second)| format!("{first}-{second}"));
+    json!({ "has_next_page": cursor.is_some(), "cursor": cursor, "total_count": total })
+}
