@@ -161,6 +161,12 @@ pub fn missing(draft: &Draft, quote: &Quote) -> Vec<Notice> {
     if draft.billing.as_ref().is_some_and(|address| !address.is_whole()) {
         lack(Field::Billing, &format!("The billing address needs {parts}."));
     }
+    // Glue would object only to the order itself.
+    let is_email = buyer.email.split_once('@').is_some_and(|(name, host)| !name.is_empty() && host.contains('.'));
+    let is_reported = quote.notices.iter().any(|notice| notice.field == Some(Field::Email));
+    if !buyer.email.is_empty() && (!is_email || buyer.email.contains(' ')) && !is_reported {
+        notices.push(Notice::error("invalid", "This is not an e-mail address.").at(Field::Email));
+    }
     let is_all_else_there = notices.is_empty() && quote.is_ready();
     for (choices, field, name) in
         [(&quote.shipping, Field::Shipping, "shipping"), (&quote.payment, Field::Payment, "payment")]

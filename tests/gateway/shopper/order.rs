@@ -1,0 +1,107 @@
+//! Exactly one order, for exactly what was reviewed.
+
+use futures_util::future::join_all;
+use http::Method;
+use serde_json::json;
+use shopmcp::demo::shop::Failure;
+
+use super::*;
+
+#[tokio::test]
+async fn parallel_calls_and_retries_place_one_order() {
+    for platform in BOTH {
+        let market = Market::open(platform, DIRECT).await;
+        let checkout = market.checkout().await;
+        let mut results = join_all((0..6).map(|_| market.on("complete_checkout", &checkout))).await;
+        results.push(market.on("complete_checkout", &checkout).await);
+        assert!(results.iter().all(|result| result["status"] == "completed" && result["order"] == results[0]["order"]));
+        assert_eq!(codes(&market.update(&checkout, details()).await), json!(["checkout_closed"]));
+        assert_eq!((market.shop.orders_placed(), market.requests_to(market.order_route())), (1, 1));
+    }
+}
+
+#[tokio::test]
+async fn a_changed_price_or_stock_has_to_be_read_before_any_call_orders() {
+    for platform in BOTH {
+        let market = Market::open(platform, DIRECT).await;
+        let checkout = market.checkout().await;
+        market.shop.set_price("108_1", 4000);
+        for result in join_all((0..3).map(|_| market.on("complete_checkout", &checkout))).await {
+            assert_eq!(
+                (&result["status"], codes(&result)),
+                (&json!("requires_escalation"), json!(["checkout_changed"]))
+            );
+        }
+        assert_eq!(amount(&market.on("get_checkout", &checkout).await, "total"), 8490);
+
+        market.shop.set_stock("108_1", 1);
+        assert_ne!(market.on("complete_checkout", &checkout).await["status"], "completed");
+        assert_eq!(market.shop.orders_placed(), 0);
+        market.update(&checkout, json!({ "line_items": market.lines(&[("108_1", 1)]) })).await;
+        assert_eq!(amount(&market.on("complete_checkout", &checkout).await, "total"), 4490);
+        assert_eq!(market.shop.orders_placed(), 1);
+    }
+}
+
+#[tokio::test]
+async fn an_unknown_outcome_is_said_and_never_sent_again() {
+    for platform in BOTH {
+        for (failure, orders) in [(Failure::HangUp, 1), (Failure::StatusAfterWork(500), 1), (Failure::Status(504), 0)] {
+            let market = Market::open(platform, DIRECT).await;
+            let checkout = market.checkout().await;
+            market.shop.fail_next(Method::POST, market.order_route(), failure);
+            for tool in ["complete_checkout", "get_checkout", "complete_checkout"] {
+                let result = market.on(tool, &checkout).await;
+                // Only Shopware can be asked whether it has the order.
+                if platform == Platform::Shopware && orders == 1 {
+                    assert_eq!(result["status"], "completed");
+                } else {
+                    assert_eq!(
+                        (&result["status"], codes(&result)),
+                        (&json!("complete_in_progress"), json!(["outcome_unknown"]))
+                    );
+                }
+            }
+            assert_eq!(codes(&market.on("cancel_checkout", &checkout).await)[0], "checkout_closed");
+            assert_eq!((market.shop.orders_placed(), market.requests_to(market.order_route())), (orders, 1));
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_failure_before_the_order_leaves_the_checkout_usable() {
+    for (platform, route) in [(Platform::Shopware, "/checkout/cart"), (Platform::Spryker, "/checkout-data")] {
+        let market = Market::open(platform, DIRECT).await;
+        let checkout = market.checkout().await;
+        market.shop.fail_next(Method::POST, route, Failure::Status(500));
+        let error = market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
+        assert!(error["message"].as_str().unwrap().ends_with("No order was placed."), "{error}");
+        assert_eq!(market.on("complete_checkout", &checkout).await["status"], "completed");
+        assert_eq!(market.shop.orders_placed(), 1);
+    }
+}
+
+#[tokio::test]
+async fn an_update_that_failed_half_way_is_not_what_gets_ordered() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    market.shop.fail_next(Method::POST, "/payment-method", Failure::Status(500));
+    let change =
+        json!({ "id": checkout["id"], "checkout": { "fulfillment": ship_to("Falscher Weg 9", "12345", "DE") } });
+    market.client.failing("update_checkout", change).await;
+    market.on("complete_checkout", &checkout).await;
+    let order = market.on("get_order", &checkout).await;
+    assert_eq!(
+        (&order["fulfillment"]["expectations"][0]["destination"]["street_address"], codes(&order)),
+        (&json!("Musterweg 1"), json!([]))
+    );
+}
+
+#[tokio::test]
+async fn a_checkout_that_the_store_has_lost_cannot_be_ordered() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    let restarted = start(&market.shop, &config(Platform::Shopware, DIRECT)).await;
+    let result = restarted.client("/mcp").ok("complete_checkout", json!({ "id": checkout["id"] })).await;
+    assert_eq!((codes(&result), market.shop.orders_placed()), (json!(["not_found"]), 0));
+}
