@@ -72,6 +72,7 @@ impl Call {
             Fault::Refused { answer, is_write } => {
                 shop_error::failure(answer.status, &answer, &self.endpoint.upstream, is_write)
             }
+            Fault::NotSent { status, message } => Failure::Shop(ToolError::new(status, message)),
             Fault::Unreadable => {
                 let message = "The shop's answer is not what its platform usually says. The operator should check the \
                                upstream's `url` and `platform`.";
@@ -142,12 +143,14 @@ impl Link for Pipeline {
     }
 }
 
-/// Sending, locking and limiting fail in no other way.
+/// A request of a signed-in customer may also fail while their login is checked or renewed, before it is sent.
 fn fault_of(failure: Failure) -> Fault {
     match failure {
         Failure::Send { error, is_write } => Fault::Send { error, is_write },
         Failure::Store(error) => Fault::Store(error),
         Failure::RateLimited(wait) => Fault::RateLimited(wait),
+        Failure::Unauthenticated(_) | Failure::BadToken(_) => Fault::LoginLapsed,
+        Failure::Shop(error) => Fault::NotSent { status: error.status_code, message: error.message },
         _ => Fault::Unreadable,
     }
 }

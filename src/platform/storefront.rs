@@ -72,10 +72,8 @@ pub trait Shop: Send + Sync {
         Box::pin(async { Ok(Payment::Arranged) })
     }
 
-    /// Undoes what an interrupted order has left in the customer's account.
-    fn tidy(&self) -> Pending<'_, ()> {
-        Box::pin(async { Ok(()) })
-    }
+    /// Undoes what an interrupted order has left in the customer's account, and shows whether their login holds.
+    fn tidy(&self) -> Pending<'_, ()>;
 
     /// The customer's orders, newest first. Pages count from 0.
     fn orders(&self, page: u32, limit: u32) -> Pending<'_, Orders>;
@@ -105,6 +103,11 @@ pub enum Fault {
     Refused {
         answer: Box<Answer>,
         is_write: bool,
+    },
+    /// The customer's login could not be checked.
+    NotSent {
+        status: u16,
+        message: String,
     },
     /// A success that is not what this platform answers.
     Unreadable,

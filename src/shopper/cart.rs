@@ -152,6 +152,9 @@ fn stand_in<'a>(products: &'a [Product], id: &str) -> Option<(&'a str, Option<u3
 }
 
 fn explain(id: &str, asked: u32, got: u32, products: &[Product], reason: Option<&Notice>) -> Notice {
+    if let Some(said) = reason.filter(|said| matches!(said.code.as_str(), "out_of_stock" | "quantity_adjusted")) {
+        return said.clone();
+    }
     let Some(product) = products.iter().find(|product| product.is_named(id) || product.variant(id).is_some()) else {
         return Notice::error(
             "not_found",

@@ -174,6 +174,10 @@ impl Trip {
             (Stage::Placed(_), _) | (Stage::Changed, true) => {}
             _ if !record.quote.is_ready() => {}
             (_, false) => {
+                // The page could not start a sign-in.
+                if record.owner.is_some() {
+                    self.enter_for(record).await?.tidy().await?;
+                }
                 record.stage = Stage::HandedOver;
                 self.save(&mut checkout).await?;
             }

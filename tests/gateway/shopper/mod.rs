@@ -3,9 +3,12 @@
 mod cart;
 mod catalog;
 mod checkout;
+mod customer;
 mod endpoint;
 mod order;
 mod page;
+mod recorded;
+mod replicas;
 
 use serde_json::{Value, json};
 use shopmcp::demo::shop::{ACCESS_KEY, SampleShop, product_id};

@@ -145,6 +145,15 @@ impl Shop for Glue {
         Box::pin(self.check_out(draft, &progress.key, quote))
     }
 
+    fn tidy(&self) -> Pending<'_, ()> {
+        Box::pin(async {
+            match self.visitor.customer.as_ref().and_then(|customer| segment(&customer.id)) {
+                Some(id) => self.get(&format!("/customers/{id}"), Party::Visitor, Effect::Read).await?.ok().map(drop),
+                None => Ok(()),
+            }
+        })
+    }
+
     fn orders(&self, page: u32, limit: u32) -> Pending<'_, Orders> {
         Box::pin(self.order_page(page, limit))
     }

@@ -1,0 +1,181 @@
+//! A customer who has signed in, and the basket that Shopware shares between all their clients.
+
+use http::Method;
+use serde_json::json;
+use shopmcp::demo::shop::{ADA, BEN, Failure, VOUCHER_CODE};
+
+use super::*;
+use crate::sign_in::sign_in;
+use crate::support::assert_contains;
+
+/// Its client is Ada's.
+async fn adas(platform: Platform, shopper: &str) -> Market {
+    let market = Market::open(platform, &format!("{shopper}, signIn: true")).await;
+    Market { client: sign_in(&market.gateway, "/mcp", &ADA).await, ..market }
+}
+
+async fn checkout_of(market: &Market, items: &[(&str, u32)]) -> Value {
+    market.client.ok("create_checkout", json!({ "checkout": { "line_items": market.lines(items) } })).await
+}
+
+/// Ada in the shop's own app, with a mug and a headlamp in her basket.
+struct OtherApp {
+    url: String,
+    token: String,
+}
+
+impl OtherApp {
+    async fn open(shop: &SampleShop) -> Self {
+        let mut app = Self { url: format!("{}/store-api", shop.url()), token: "fresh".into() };
+        let login =
+            app.send(Method::POST, "/account/login", json!({ "email": ADA.email, "password": ADA.password })).await;
+        app.token = login.header("sw-context-token").to_owned();
+        let item =
+            |sku| json!({ "id": product_id(sku), "referencedId": product_id(sku), "type": "product", "quantity": 3 });
+        let items = json!([item("205_1"), item("108_1"), { "type": "promotion", "referencedId": VOUCHER_CODE }]);
+        app.send(Method::POST, "/checkout/cart/line-item", json!({ "items": items })).await;
+        app
+    }
+
+    async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
+        let request = http().request(method, format!("{}{path}", self.url)).header("content-type", "application/json");
+        Reply::of(
+            request.header("sw-access-key", ACCESS_KEY).header("sw-context-token", &self.token).body(body.to_string()),
+        )
+        .await
+    }
+
+    /// The hash covers lines, quantities, total, shipping and payment.
+    async fn basket(&self) -> Value {
+        let cart = self.send(Method::POST, "/checkout/cart", json!({})).await.message;
+        json!([each(&cart["lineItems"], "/quantity"), cart["hash"], cart["deliveries"][0]["location"]["address"]["id"]])
+    }
+}
+
+#[tokio::test]
+async fn a_customer_orders_to_their_saved_address_and_nobody_else_sees_it() {
+    for platform in BOTH {
+        let market = adas(platform, "true").await;
+        let (guest, ben) = (market.gateway.client("/mcp"), sign_in(&market.gateway, "/mcp", &BEN).await);
+        let guests = guest.ok("create_cart", json!({ "cart": { "line_items": market.lines(&[("103_1", 2)]) } })).await;
+        assert_eq!(quantities(&market.on("get_cart", &guests).await), json!([2]));
+        let own = market.cart(&[("111_1", 1)]).await;
+        assert_eq!(market.on("get_cart", &own).await, own);
+
+        let checkout = market.client.ok("create_checkout", json!({ "checkout": { "cart_id": guests["id"] } })).await;
+        assert_eq!(
+            (&checkout["status"], &checkout["buyer"]["email"]),
+            (&json!("ready_for_complete"), &json!(ADA.email))
+        );
+        let page = Page::load(&market.on("complete_checkout", &checkout).await["continue_url"]).await;
+        assert_contains(&page.click().await.html, &["Thank you", "Hafenweg 4"]);
+
+        let first = market.client.ok("list_orders", json!({ "pagination": { "limit": 1 } })).await;
+        let second =
+            market.client.ok("list_orders", json!({ "pagination": { "cursor": first["pagination"]["cursor"] } })).await;
+        assert_eq!((amount(&first["orders"][0], "total"), amount(&second["orders"][0], "total")), (3070, 3985));
+        let placed = &market.on("get_checkout", &checkout).await["order"];
+        assert_eq!((&placed["id"], &second["pagination"]["has_next_page"]), (&first["orders"][0]["id"], &json!(false)));
+        let order = market.on("get_order", placed).await;
+        assert_eq!((each(&order["line_items"], "/quantity/total"), amount(&order, "fulfillment")), (json!([2]), 490));
+
+        for stranger in [&guest, &ben] {
+            for (tool, subject) in [
+                ("get_cart", &own),
+                ("cancel_cart", &own),
+                ("get_checkout", &checkout),
+                ("get_order", &checkout),
+                ("get_order", placed),
+            ] {
+                assert_eq!(codes(&stranger.ok(tool, json!({ "id": subject["id"] })).await), json!(["not_found"]));
+            }
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_lapsed_login_asks_for_sign_in_and_orders_nothing() {
+    for platform in BOTH {
+        let market = adas(platform, "true").await;
+        let checkout = market.on("complete_checkout", &checkout_of(&market, &[("108_1", 1)]).await).await;
+        let page = Page::load(&checkout["continue_url"]).await;
+        market.shop.expire_store_api_login(&ADA);
+        market.shop.expire_glue_login(ADA.reference);
+        assert_contains(&page.click().await.html, &["Your login has ended"]);
+        assert_eq!(market.client.call("search_catalog", json!({ "catalog": {} })).await.status, 401);
+        assert_eq!(market.shop.orders_placed(), 0);
+
+        sign_in(&market.gateway, "/mcp", &ADA).await.ok("get_checkout", json!({ "id": checkout["id"] })).await;
+        assert_contains(&page.click().await.html, &["Thank you"]);
+    }
+}
+
+#[tokio::test]
+async fn a_verified_glue_token_is_a_customer_too() {
+    let market = Market::open(Platform::Spryker, "true").await;
+    let bearer = format!("Bearer {}", market.shop.glue_token(&["customer"], Some(BEN.reference), 600));
+    let found = market.client.with("authorization", &bearer).ok("list_orders", json!({})).await;
+    assert_eq!(each(&found["orders"], "/id"), json!(["DE--2"]));
+}
+
+#[tokio::test]
+async fn the_shared_basket_is_neither_ordered_nor_changed() {
+    let market = adas(Platform::Shopware, DIRECT).await;
+    let app = OtherApp::open(&market.shop).await;
+    let before = app.basket().await;
+    let checkout = checkout_of(&market, &[("108_1", 1)]).await;
+    let mut fulfillment = ship_to("Neuer Weg 2", "12345", "DE");
+    fulfillment["methods"][0]["groups"] =
+        json!([{ "selected_option_id": checkout["fulfillment"]["methods"][0]["groups"][0]["options"][1]["id"] }]);
+    market.update(&checkout, json!({ "fulfillment": fulfillment })).await;
+    assert_eq!(app.basket().await, before);
+
+    let done = market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
+    assert!(!done.body.contains(&app.token));
+    let order = market.on("get_order", &done.structured()["order"]).await;
+    assert_eq!((each(&order["line_items"], "/quantity/total"), amount(&order, "total")), (json!([1]), 3495 + 990));
+    assert_eq!(order["fulfillment"]["expectations"][0]["destination"]["street_address"], "Neuer Weg 2");
+    assert_eq!((app.basket().await, market.requests_to("/account/address")), (before, 1));
+}
+
+#[tokio::test]
+async fn the_shared_basket_survives_a_failure_at_each_step() {
+    let after = Failure::StatusAfterWork(502);
+    for (route, failure, orders) in [
+        ("/line-item", after, 0),
+        ("/line-item/delete", after, 0),
+        ("/checkout/order", Failure::Status(504), 0),
+        ("/checkout/order", Failure::HangUp, 1),
+        ("/line-item/delete", Failure::Status(500), 0),
+    ] {
+        let market = adas(Platform::Shopware, DIRECT).await;
+        let app = OtherApp::open(&market.shop).await;
+        let (before, checkout) = (app.basket().await, checkout_of(&market, &[("108_1", 1)]).await);
+        market.shop.fail_next(Method::POST, route, failure);
+        market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
+        assert_eq!((app.basket().await, market.shop.orders_placed()), (before.clone(), orders), "{route} {failure:?}");
+        market.client.ok("list_orders", json!({})).await;
+        assert_eq!(app.basket().await, before, "{route} {failure:?}");
+    }
+}
+
+#[tokio::test]
+async fn a_basket_that_could_not_be_put_back_returns_even_after_a_restart() {
+    let market = adas(Platform::Shopware, DIRECT).await;
+    let app = OtherApp::open(&market.shop).await;
+    let (before, checkout) = (app.basket().await, checkout_of(&market, &[("103_1", 1)]).await);
+    let outage = async {
+        crate::support::eventually("the order is sent", async || market.requests_to("/checkout/order") == 1).await;
+        (0..3).for_each(|_| market.shop.fail_next(Method::POST, "/line-item", Failure::Status(500)));
+    };
+    market.shop.set_delay(std::time::Duration::from_millis(40));
+    let (done, ()) = tokio::join!(market.on("complete_checkout", &checkout), outage);
+    assert_eq!((&done["status"], &app.basket().await[0]), (&json!("completed"), &json!([])));
+
+    let restarted = start(&market.shop, &config(Platform::Shopware, "true, signIn: true")).await;
+    let client = sign_in(&restarted, "/mcp", &ADA).await;
+    for _ in 0..2 {
+        client.ok("list_orders", json!({})).await;
+        assert_eq!(app.basket().await, before);
+    }
+}
