@@ -78,6 +78,7 @@ endpoints:
   /shop/mcp:
     upstream: store
     title: Sample shop on Shopware
+    signIn: true
     shopper:
       links: { terms: "https://shop.example.com/terms", privacy: "https://shop.example.com/privacy" }
 
@@ -85,5 +86,6 @@ endpoints:
   /glue/shop/mcp:
     upstream: glue
     title: Sample shop on Spryker
+    signIn: true
     shopper:
       links: { terms: "https://shop.example.com/terms", privacy: "https://shop.example.com/privacy" }

@@ -28,6 +28,7 @@ fn welcome(demo: &Demo, server: &Server) -> String {
     let dashboard =
         server.admin_address.map(|admin| format!("  {:42}Dashboard\n", format!("http://{admin}/"))).unwrap_or_default();
     let url = catalog.endpoints.values().next().map(|endpoint| endpoint.url()).unwrap_or_default();
+    let shopping = catalog.endpoints.values().find(|it| it.shopper.is_some()).map(|it| it.url()).unwrap_or_default();
     let (shop, customer, config) = (demo.shop.url(), &CUSTOMERS[0], demo.loader().path);
     format!(
         r#"
@@ -45,6 +46,7 @@ Connect a client:
   Cursor          {{"mcpServers":{{"shop":{{"url":"{url}"}}}}}} in .cursor/mcp.json
   MCP Inspector   npx @modelcontextprotocol/inspector --transport http --server-url {url}
 
+To shop, from search to a placed order, connect to {shopping} instead.
 The sample customer is {} with the password {}.
 Edit {} and watch the gateway reload. Stop it with Ctrl-C.
 

@@ -16,6 +16,7 @@ use crate::catalog::Endpoint;
 use crate::mcp::reply::Response;
 use crate::platform::storefront::{Fault, Payment, Placed};
 use crate::shopper::checkout::{Attempt, Stage};
+use crate::telemetry::{Event, Trace};
 use view::{Page, Remark};
 
 /// Whether `path` is one of these routes of `endpoint`.
@@ -26,7 +27,8 @@ pub fn serves(endpoint: &Endpoint, path: &str) -> bool {
 pub async fn respond(visit: Visit<'_>, head: &Parts, body: Incoming) -> Result<Response, Failure> {
     let shopper = visit.endpoint.shopper.as_ref().ok_or(Failure::NoSuchEndpoint)?;
     let link = shopper.link_in(head.uri.path()).ok_or(Failure::NoSuchEndpoint)?;
-    let call = open(visit).await?;
+    let (trace, started) = (visit.gateway.telemetry.trace(None), Instant::now());
+    let call = open(visit, &trace, started).await?;
     let (trip, language) = (call.trip()?, Language::of_browser(visit.headers));
     let blank = |status, remark| page::render(status, &Page::new(visit.endpoint, language, None, remark));
     if call.limit().await.is_err() {
@@ -48,24 +50,38 @@ pub async fn respond(visit: Visit<'_>, head: &Parts, body: Incoming) -> Result<R
             let review = form_urlencoded::parse(&form).find(|(name, _)| name == "review").unwrap_or_default().1;
             let (link_copy, review) = (link.to_owned(), review.into_owned());
             let confirmed = call.without_interruption(async move { trip.confirm(&link_copy, &review).await }).await;
-            Ok(page::see_other(&next_page(&shopper.page_path(link), confirmed)))
+            let location = next_page(&shopper.page_path(link), &confirmed);
+            visit.gateway.telemetry.record(&Event {
+                endpoint: &visit.endpoint.path,
+                upstream: &visit.endpoint.upstream.name,
+                method: "checkout/confirm",
+                protocol_version: "",
+                tool: None,
+                outcome: confirmed.map_or_else(|failure| failure.into_wire("").0, |_| "ok"),
+                status: StatusCode::SEE_OTHER.as_u16(),
+                elapsed: started.elapsed(),
+                shop: call.tally.totals(),
+                request_bytes: form.len(),
+                response_bytes: 0,
+                trace: &trace,
+            });
+            Ok(page::see_other(&location))
         }
         _ => Err(Failure::WrongHttpMethod("GET, POST")),
     }
 }
 
 /// A browser's headers say nothing about the buyer. The checkout has its own, the access key included.
-async fn open(visit: Visit<'_>) -> Result<Arc<Call>, Failure> {
+async fn open(visit: Visit<'_>, trace: &Trace, started: Instant) -> Result<Arc<Call>, Failure> {
     let key = visit.endpoint.upstream.platform.contexts().map(|contexts| contexts.key_header().clone());
     let headers = HeaderMap::from_iter(key.map(|name| (name, HeaderValue::from_static("of the checkout"))));
-    let trace = visit.gateway.telemetry.trace(None);
-    Call::open(Visit { headers: &headers, query: None, ..visit }, Era::Legacy, false, &trace, Instant::now()).await
+    Call::open(Visit { headers: &headers, query: None, ..visit }, Era::Legacy, false, trace, started).await
 }
 
 /// Always a redirect, so that reloading never posts again.
-fn next_page(own: &str, confirmed: Result<(Attempt, Stage), Failure>) -> String {
+fn next_page(own: &str, confirmed: &Result<(Attempt, Stage), Failure>) -> String {
     let remark = match confirmed {
-        Ok((_, Stage::Placed(Placed { payment: Payment::At(provider), .. }))) => return provider,
+        Ok((_, Stage::Placed(Placed { payment: Payment::At(provider), .. }))) => return provider.clone(),
         Ok((Attempt::Made, _)) => return own.to_owned(),
         Ok((Attempt::Outdated, _)) => "changed",
         Ok((Attempt::Refused(_), _)) => "refused",

@@ -179,3 +179,28 @@ async fn a_basket_that_could_not_be_put_back_returns_even_after_a_restart() {
         assert_eq!(app.basket().await, before);
     }
 }
+
+#[tokio::test]
+async fn where_glue_allows_one_cart_the_customers_own_is_left_alone() {
+    let shop = sample_shop().await;
+    let glue = crate::support::Mock::start(|seen| {
+        let store = json!({ "id": "DE", "attributes": { "defaultCurrency": "EUR" } });
+        let cart = json!({ "type": "guest-carts", "id": "new", "attributes": { "currency": "EUR" } });
+        let (status, body) = match (seen.method.as_str(), seen.target.split('?').next().unwrap()) {
+            (_, "/stores") => (200, json!({ "data": [store] })),
+            ("POST", "/carts") => (422, json!({ "errors": [{ "status": 422, "code": "110" }] })),
+            (_, "/guest-cart-items" | "/guest-carts/new") => (200, json!({ "data": cart })),
+            _ => (200, json!({ "data": [] })),
+        };
+        crate::support::MockAnswer::json(status, body)
+    })
+    .await;
+    let files = [("glue.pem", shop.jwt_public_key_pem())];
+    let gateway = Gateway::with_files(&glue.url, &config(Platform::Spryker, "true"), &files).await;
+    let bearer = format!("Bearer {}", shop.glue_token(&["customer"], Some(ADA.reference), 600));
+    let cart = json!({ "cart": { "line_items": [{ "item": { "id": "108_1" }, "quantity": 1 }] } });
+    gateway.client("/mcp").with("authorization", &bearer).ok("create_cart", cart).await;
+    let writes = glue.seen().into_iter().filter(|seen| seen.method != "GET");
+    let writes = Vec::from_iter(writes.map(|seen| (seen.header("authorization").is_some(), seen.target)));
+    assert_eq!(writes, [(true, "/carts".into()), (false, "/guest-cart-items?currency=EUR".into())]);
+}

@@ -157,3 +157,31 @@ async fn a_refused_order_is_not_an_unknown_one_and_names_no_token() {
         assert!(!refused.body.contains(REGISTERED_TOKEN) && !refused.body.contains("cart token"));
     }
 }
+
+#[tokio::test]
+async fn a_long_result_is_paged_without_gaps_and_its_best_name_still_comes_first() {
+    let (_gateway, shop, client) = replaying(Vec::new()).await;
+    let hit = recording("search")["body"]["elements"][0].clone();
+    shop.script(move |seen| {
+        if !seen.target.ends_with("/search") {
+            return replay(Vec::new())(seen);
+        }
+        let (criteria, mut row) = (seen.json(), hit.clone());
+        let numbers = if criteria["filter"].is_null() { 0..230 } else { 170..171 };
+        let page = numbers.clone().skip((criteria["p"].as_u64().unwrap() as usize - 1) * 100).take(100).map(|number| {
+            row["id"] = format!("{number:032x}").into();
+            row["translated"]["name"] = if number == 170 { "Alpine Tent" } else { "Some Tent" }.into();
+            row.clone()
+        });
+        MockAnswer::json(200, json!({ "elements": Value::from_iter(page), "total": numbers.len() }))
+    });
+    let (mut ids, mut cursor) = (Vec::new(), json!(""));
+    while cursor.is_string() {
+        let catalog = json!({ "query": "alpine tent", "pagination": { "limit": 45, "cursor": cursor } });
+        let page = client.ok("search_catalog", json!({ "catalog": catalog })).await;
+        let hits = page["products"].as_array().unwrap();
+        ids.extend(hits.iter().map(|hit| u32::from_str_radix(hit["id"].as_str().unwrap(), 16).unwrap()));
+        cursor = page["pagination"]["cursor"].clone();
+    }
+    assert_eq!(ids, Vec::from_iter([170].into_iter().chain(0..170).chain(171..230)));
+}

@@ -143,3 +143,21 @@ fn add_shipping(basket: &mut Basket, method: &Choice, priced: &Value, carts: &st
     basket.tax = basket.tax.saturating_add(tax);
     basket.total = basket.total.saturating_add(method.price).saturating_add(if basket.is_net { tax } else { 0 });
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn shipping_is_added_where_checkout_data_includes_no_cart() {
+        let method =
+            Choice { id: "1".into(), title: "Standard".into(), description: None, price: 490, is_selected: true };
+        let shipment =
+            json!({ "type": "shipments", "attributes": { "selectedShipmentMethod": { "taxRate": "19.00" } } });
+        for (is_net, total, tax) in [(false, 1490, 78), (true, 1583, 93)] {
+            let mut basket = Basket { total: 1000, is_net, ..Basket::empty("EUR") };
+            add_shipping(&mut basket, &method, &json!({ "included": [shipment] }), "guest-carts");
+            assert_eq!((basket.total, basket.tax), (total, tax));
+        }
+    }
+}
