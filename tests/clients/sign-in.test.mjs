@@ -14,8 +14,8 @@ import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
 import { binary, launchBrowser, startDemo } from "./support.mjs";
 
-const ADA = { email: "ada@example.com", password: "sample-ada-1", orderedSku: "108_1" };
-const BEN = { email: "ben@example.com", password: "sample-ben-2", orderedSku: "201_1" };
+const ADA = { email: "ada@example.com", password: "sample-ada-1" };
+const BEN = { email: "ben@example.com", password: "sample-ben-2" };
 
 const SDKS = {
   "SDK 1": {
@@ -53,7 +53,7 @@ after(async () => {
 async function startGateway(url) {
   const folder = await mkdtemp(join(tmpdir(), "shopmcp-"));
   cleanups.push(() => rm(folder, { recursive: true }));
-  const endpoint = (upstream) => ({ upstream, title: "Sample shop", tools: { list_orders: { request: upstream === "glue" ? "GET /orders" : "GET /order" } }, signIn: true });
+  const endpoint = (upstream) => ({ upstream, title: "Sample shop", shopper: true, signIn: true });
   const config = {
     listen: "127.0.0.1:0",
     secret: "a-secret-of-more-than-thirty-two-characters",
@@ -140,7 +140,10 @@ for (const [name, sdk] of Object.entries(SDKS)) {
 
       await signIn(ADA);
       const ofAda = await listOrders();
-      assert.equal(ofAda.isError, false);
+      assert.equal(ofAda.structuredContent.orders.length, 1);
+      const [{ id }] = ofAda.structuredContent.orders;
+      const getOrder = () => client.callTool({ name: "get_order", arguments: { id } });
+      assert.match((await getOrder()).content[0].text, /Hafenweg/);
 
       const spent = provider.kept.tokens.refresh_token;
       provider.kept.tokens.access_token = "expired";
@@ -150,8 +153,8 @@ for (const [name, sdk] of Object.entries(SDKS)) {
       const body = new URLSearchParams({ token: provider.kept.tokens.refresh_token });
       await fetch(`${gatewayUrl}${path}/oauth/revoke`, { method: "POST", body });
       await signIn(BEN);
-      const ofBen = await listOrders();
-      assert.notDeepEqual(ofBen.structuredContent, ofAda.structuredContent);
+      assert.notEqual((await listOrders()).structuredContent.orders[0].id, id);
+      assert.equal((await getOrder()).structuredContent.messages[0].code, "not_found");
     });
   }
 }

@@ -5,6 +5,7 @@ mod calls;
 mod oauth;
 mod page;
 mod replicas;
+mod shopping;
 
 use serde_json::{Value, json};
 use shopmcp::demo::shop::{Customer, SampleShop};
