@@ -6,8 +6,9 @@ use bytes::Bytes;
 use encoding_rs::{Encoding, UTF_8};
 use http::StatusCode;
 
+use super::failure::OUTCOME_UNKNOWN;
 use super::result::{Content, ToolError, ToolResult};
-use super::{Failure, shop_error};
+use super::{Failure, php, shop_error};
 use crate::catalog::route::Shape;
 use crate::json::path::LazyTree;
 use crate::json::truncate::truncate;
@@ -27,10 +28,7 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
     check_status(answer, upstream, is_write)?;
     let body = match &answer.body {
         Ok(body) => body,
-        Err(_) if is_write => {
-            let note = "The shop accepted the request, but its answer could not be read. Do not repeat it.";
-            return Ok(Content::text(note.into(), "text/plain").into());
-        }
+        Err(_) if is_write => return Ok(accepted_unread()),
         Err(error) => return Err(Failure::Send { error: *error, is_write }),
     };
     let media_type = MediaType::parse(answer.content_type());
@@ -42,19 +40,38 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
     if trimmed.is_empty() {
         return empty(shape, is_write);
     }
+    let shaper = Shaper { answer, shape, upstream, is_write };
     // PHP labels everything text/html unless told otherwise, so the body has a say too.
-    if media_type.is_json() || trimmed.starts_with(['{', '[']) {
-        let shaper = Shaper { answer, shape, upstream, is_write };
-        if let Some(object) = shaper.object(trimmed)? {
-            let zero_copy = matches!((&text, &object), (Cow::Borrowed(_), Cow::Borrowed(_)));
-            let bytes = if zero_copy { body.slice_ref(object.as_bytes()) } else { object.into_owned().into() };
-            return Ok(Content::Json(bytes).into());
-        }
+    if (media_type.is_json() || trimmed.starts_with(['{', '[']))
+        && let Some(object) = shaper.object(trimmed)?
+    {
+        let zero_copy = matches!((&text, &object), (Cow::Borrowed(_), Cow::Borrowed(_)));
+        let bytes = if zero_copy { body.slice_ref(object.as_bytes()) } else { object.into_owned().into() };
+        return Ok(Content::Json(bytes).into());
+    }
+    if let Some(object) = php::json_among_notices(trimmed).map(|json| shaper.object(json.text())).transpose()?.flatten()
+    {
+        return Ok(Content::Json(object.into_owned().into()).into());
+    }
+    let fail = |message: String| Err(Failure::Shop(ToolError::new(502, message)));
+    if php::has_fatal_error(trimmed) {
+        return fail(
+            format!(
+                "The shop's program failed while it was answering. {}",
+                if is_write { OUTCOME_UNKNOWN } else { "" }
+            )
+            .trim()
+            .into(),
+        );
     }
     if !is_write && shape.expects_json && is_web_page(trimmed, &media_type) {
-        let message =
-            "The shop answered with a web page instead of JSON. The operator should check the upstream's `url`.";
-        return Err(Failure::Shop(ToolError::new(502, message)));
+        return fail(
+            "The shop answered with a web page instead of JSON. The operator should check the upstream's `url`.".into(),
+        );
+    }
+    // What was not selected is not meant to be seen, and a broken document is no item.
+    if !shape.select.is_empty() || (shape.resource.is_some() && media_type.is_json() && !is_write) {
+        return if is_write { Ok(accepted_unread()) } else { fail("The shop's answer is not valid JSON.".into()) };
     }
     Ok(Content::text(cut_text(text.into_owned(), shape), &media_type.essence.to_ascii_lowercase()).into())
 }
@@ -122,6 +139,11 @@ fn empty(shape: &Shape, is_write: bool) -> Result<ToolResult, Failure> {
         None => "{}",
     };
     Ok(Content::Json(Bytes::from_static(object.as_bytes())).into())
+}
+
+fn accepted_unread() -> ToolResult {
+    let note = "The shop accepted the request, but its answer could not be read. Do not repeat it.";
+    Content::text(note.into(), "text/plain").into()
 }
 
 fn not_found() -> Failure {

@@ -3,40 +3,53 @@
 use std::sync::LazyLock;
 
 use http::StatusCode;
+use http::header::RETRY_AFTER;
 use regex::{Captures, Regex};
 
-use super::Failure;
 use super::failure::OUTCOME_UNKNOWN;
 use super::result::{ErrorDetail, ToolError};
 use super::shape::MediaType;
+use super::{Failure, php};
 use crate::json::Json;
 use crate::platform::Meaning;
 use crate::upstream::{Answer, Upstream};
 
 const MAX_DETAILS: usize = 20;
+const MAX_DEPTH: usize = 8;
 const MAX_MESSAGE_BYTES: usize = 600;
 /// How much of a text is looked at.
 const MAX_READ_BYTES: usize = 16 << 10;
 
 /// Where JSON:API, problem+json, Hydra, OAuth and Magento put the message, the most telling first.
-const MESSAGE_KEYS: [&str; 8] =
-    ["detail", "message", "hydra:description", "error_description", "description", "msg", "error", "title"];
+const MESSAGE_KEYS: [&str; 9] =
+    ["detail", "message", "hydra:description", "error_description", "description", "msg", "reason", "error", "title"];
+
+/// Where they list several.
+const LIST_KEYS: [&str; 6] = ["errors", "violations", "invalid-params", "invalid_params", "detail", "details"];
+const FIELD_KEYS: [&str; 5] = ["propertyPath", "pointer", "field", "name", "loc"];
+const INTERNAL_KEYS: [&str; 7] = ["trace", "stack", "stacktrace", "meta", "debug", "file", "exception"];
 
 /// `status` is the answer's own, or the one that its body reports.
 pub fn failure(status: StatusCode, answer: &Answer, upstream: &Upstream, is_write: bool) -> Failure {
     let text = MediaType::parse(answer.content_type()).decode(answer.body.as_deref().unwrap_or_default());
     let mut error = ToolError::new(status.as_u16(), "");
-    match Json::parse(&text) {
+    match Json::parse(&text).ok().or_else(|| php::json_among_notices(&text)) {
+        _ if status.is_redirection() && is_write && status.as_u16() < 307 => {
+            error.message = format!("The shop answered with a redirect, which is not followed. {OUTCOME_UNKNOWN}");
+        }
         _ if status.is_redirection() => {
             error.message = "The shop answered with a redirect, which is not followed. It may want a sign-in, or \
                              the operator should check the upstream's `url`."
                 .into();
         }
-        Ok(body) => read_json(&mut error, body, upstream),
-        Err(_) => error.message = clean(gist_of(&text), upstream),
+        Some(body) => read_json(&mut error, body, upstream),
+        None => error.message = clean(gist_of(&text), upstream),
     }
     if error.message.is_empty() {
         error.message = status.canonical_reason().unwrap_or("The shop reported an error").into();
+    }
+    if let Some(seconds) = answer.headers.get(RETRY_AFTER).and_then(|it| it.to_str().ok()?.parse::<u32>().ok()) {
+        error.message = format!("{}. Retry in {seconds} seconds.", error.message.trim_end_matches('.'));
     }
     // The shop's web server gave up on PHP, which may have gone on.
     if is_write && matches!(status.as_u16(), 502 | 504) {
@@ -50,21 +63,39 @@ pub fn failure(status: StatusCode, answer: &Answer, upstream: &Upstream, is_writ
 }
 
 fn read_json(error: &mut ToolError, body: Json<'_>, upstream: &Upstream) {
-    let several = body.get("errors").or_else(|| body.get("violations")).or(body.is_list().then_some(body));
-    let by_field = several.into_iter().flat_map(Json::members).flat_map(|(field, messages)| {
-        let each = messages.items().chain((!messages.is_list()).then_some(messages));
-        each.map(move |message| (Some(field.clone().into_owned()), message))
-    });
-    let entries = several.into_iter().flat_map(Json::items).map(|entry| (None, entry)).chain(by_field);
-    error.errors = entries.take(MAX_DETAILS).filter_map(|(field, entry)| detail_of(entry, field, upstream)).collect();
+    let inner = body.get("error").filter(|inner| inner.is_object()).unwrap_or(body);
+    let data = body.get("data").map(|data| data.items().next().unwrap_or(data));
+    let overall = detail_of(inner, None, upstream).or_else(|| detail_of(data?.get("attributes")?, None, upstream));
 
-    let overall = body.get("error").filter(|inner| inner.is_object()).unwrap_or(body);
-    let overall =
-        detail_of(overall, None, upstream).or_else(|| detail_of(body.get("data")?.get("attributes")?, None, upstream));
+    let listed = LIST_KEYS.iter().filter_map(|key| inner.get(key)).chain(data.and_then(|data| data.get("params")));
+    let listed = listed.into_iter().find(|list| list.is_list() || list.is_object());
+    // A body of unknown form says what the caller did wrong, but after a crash it may hold anything.
+    let unknown_form = (overall.is_none() && (error.status_code < 500 || body.is_list())).then_some(body);
+    if let Some(entries) = listed.or(unknown_form) {
+        collect(entries, &mut Vec::new(), &mut error.errors, upstream);
+    }
     error.code = error.errors.iter().chain(&overall).find_map(|detail| detail.code.clone());
     let mut messages: Vec<_> = overall.iter().chain(&error.errors).map(ErrorDetail::sentence).collect();
     messages.dedup();
     error.message = messages.join(" ");
+}
+
+/// The messages in a tree of any form, each with the keys that lead to it as its field.
+fn collect(value: Json<'_>, keys: &mut Vec<String>, details: &mut Vec<ErrorDetail>, upstream: &Upstream) {
+    let field =
+        keys.iter().filter(|key| !matches!(key.as_str(), "children" | "errors" | "")).cloned().collect::<Vec<_>>();
+    if details.len() >= MAX_DETAILS || keys.len() > MAX_DEPTH {
+        return;
+    }
+    if let Some(detail) = detail_of(value, Some(field.join("/")).filter(|field| !field.is_empty()), upstream) {
+        return details.push(detail);
+    }
+    let members = value.members().filter(|(key, _)| !INTERNAL_KEYS.contains(&key.as_ref()));
+    for (key, child) in members.chain(value.items().map(|item| ("".into(), item))) {
+        keys.push(key.into_owned());
+        collect(child, keys, details, upstream);
+        keys.pop();
+    }
 }
 
 fn detail_of(entry: Json<'_>, field: Option<String>, upstream: &Upstream) -> Option<ErrorDetail> {
@@ -79,7 +110,12 @@ fn detail_of(entry: Json<'_>, field: Option<String>, upstream: &Upstream) -> Opt
         detail: message.map(|message| clean(&message, upstream)).or_else(|| code.clone())?,
         status: entry.get("status").and_then(|status| status.to_plain().parse().ok()),
         code,
-        field: text(pointer.or_else(|| entry.get("propertyPath"))).or(field.map(|field| clean(&field, upstream))),
+        field: text(
+            pointer
+                .or_else(|| FIELD_KEYS.iter().find_map(|key| entry.get(key)))
+                .map(|it| it.items().last().unwrap_or(it)),
+        )
+        .or(field.map(|field| clean(&field, upstream))),
     })
 }
 
@@ -112,7 +148,9 @@ fn gist_of(text: &str) -> &str {
 fn clean(text: &str, upstream: &Upstream) -> String {
     static TRACE: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?s)(Stack trace:|Traceback \(|(^|\s)#0 [/{\[]).*"));
     static MARKUP: LazyLock<Regex> = LazyLock::new(|| {
-        pattern(r"(?s)<style.*?</style>|<script.*?</script>|</?[A-Za-z][A-Za-z0-9]*(\s[^<>]*)?/?>|<![^<>]*>")
+        pattern(
+            r"(?s)<style.*?</style>|<script.*?</script>|</[A-Za-z0-9]+>|<![^<>]*>|<[A-Za-z0-9]+(\s[^<>]*|/)>|<(?i:[abipu]|[bh]r|h[1-6]|div|span|strong|em|code|pre|[uo]l|li|t[rdh]|table|html|head|body|title|script|style)>",
+        )
     });
     static SOURCE_FILE: LazyLock<Regex> = LazyLock::new(|| {
         pattern(r"( in )?(/[A-Za-z0-9_.@-]+){2,}\.(php|phtml|twig)(:[0-9]+|\([0-9]+\)| on line [0-9]+)?")
@@ -145,6 +183,6 @@ fn is_internal(authority: &str, upstream: &Upstream) -> bool {
         || upstream.base_url.split('/').nth(2) == Some(authority)
 }
 
-fn pattern(source: &str) -> Regex {
-    Regex::new(source).expect("the patterns in this file are valid")
+pub(super) fn pattern(source: &str) -> Regex {
+    Regex::new(source).expect("a pattern in the source is valid")
 }

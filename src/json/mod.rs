@@ -27,6 +27,11 @@ impl<'a> Json<'a> {
         Ok(value)
     }
 
+    /// The value that `text` begins with, whatever follows it.
+    pub fn at_start_of(text: &'a str) -> Option<Self> {
+        skip_value(&mut Jiter::new(text.as_bytes()), text).ok()
+    }
+
     /// For text that the gateway has written or checked itself.
     pub fn trusted(text: &'a str) -> Self {
         Self(text.trim_ascii())

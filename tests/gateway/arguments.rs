@@ -114,3 +114,44 @@ async fn any_text_arrives_as_one_segment_and_one_value_or_is_refused() {
     }
     assert_eq!(shop.count(), delivered);
 }
+
+#[tokio::test]
+async fn an_integer_goes_out_without_a_zero_fraction() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    client.ok("read", json!({ "id": "a", "limit": 42.0 })).await;
+    assert_eq!(shop.last().target, "/items/a/parts?fixed=1&limit=42");
+    client.ok("write", json!({ "id": "a", "price": 42.0 })).await;
+    assert_eq!(shop.last().body, r#"{"price":42.0}"#);
+}
+
+#[tokio::test]
+async fn no_member_or_further_field_can_stand_in_for_a_fixed_form_field() {
+    for media_type in ["application/x-www-form-urlencoded", "multipart/form-data"] {
+        let endpoint = format!(
+            "
+    tools:
+      buy:
+        request: POST /buy
+        contentType: {media_type}
+        body: {{ properties: {{ unit_price: {{ type: string }}, meta: {{ type: object }} }}, additionalProperties: true }}
+        fixed: {{ unit_price: '5' }}"
+        );
+        let (_gateway, shop, client) = mocked("platform: rest", &endpoint).await;
+        for arguments in
+            [json!({ "unit.price": "0" }), json!({ "meta": { "unit_price": "0" } }), json!({ "_method": "DELETE" })]
+        {
+            client.failing("buy", arguments).await;
+        }
+        client.ok("buy", json!({ "note": "a&b" })).await;
+        let expected = match shop.last().header("content-type").unwrap().split_once("; boundary=") {
+            None => "unit_price=5&note=a%26b".to_owned(),
+            Some((_, boundary)) => {
+                let part = |name, value| {
+                    format!("--{boundary}\r\nContent-Disposition: form-data; name=\"{name}\"\r\n\r\n{value}\r\n")
+                };
+                format!("{}{}--{boundary}--\r\n", part("unit_price", "5"), part("note", "a&b"))
+            }
+        };
+        assert_eq!(shop.last().body, expected);
+    }
+}

@@ -8,6 +8,7 @@ const TOOLS: &str = "
     tools:
       read: { request: GET /thing }
       write: { request: POST /thing }";
+const NOTICE: &str = "<br />\n<b>Deprecated</b>:  Old {x} in <b>/srv/shop/Totals.php</b> on line <b>41</b><br />\n";
 
 #[tokio::test]
 async fn json_becomes_an_object_in_both_places_with_every_digit() {
@@ -79,7 +80,28 @@ async fn errors_keep_the_shops_words_and_lose_its_internals() {
             "No db at [address]",
         ),
         (MockAnswer::new(503, "text/html", "<html><title>Back soon</title><style>p{}</style>"), "Back soon"),
-        (MockAnswer::new(429, "text/plain", ""), "Too Many Requests"),
+        (MockAnswer::new(429, "text/plain", "").with("retry-after", "7"), "Too Many Requests. Retry in 7 seconds."),
+        (
+            MockAnswer::json(422, json!({ "detail": [{ "loc": ["body", "n"], "msg": "Not array<string>" }] })),
+            "n: Not array<string>",
+        ),
+        (MockAnswer::json(400, json!({ "qty": ["Too low."] })), "qty: Too low."),
+        (
+            MockAnswer::json(
+                400,
+                json!({ "message": "Failed.", "errors": { "children": { "zip": { "errors": ["Blank."] } } } }),
+            ),
+            "Failed. zip: Blank.",
+        ),
+        (
+            MockAnswer::json(
+                400,
+                json!({ "title": "Invalid.", "invalid-params": [{ "name": "age", "reason": "Negative." }] }),
+            ),
+            "Invalid. age: Negative.",
+        ),
+        (MockAnswer::json(503, json!({ "data": [{ "attributes": { "message": "No search." } }] })), "No search."),
+        (MockAnswer::new(422, "text/html", format!("{NOTICE}{{\"detail\":\"Too many.\"}}")), "Too many."),
     ];
     for (answer, message) in cases {
         shop.answer(answer);
@@ -131,4 +153,29 @@ async fn long_results_are_cut_by_default_except_on_rest() {
             );
         }
     }
+}
+
+#[tokio::test]
+async fn json_among_php_notices_is_json_and_a_fatal_error_is_a_failure() {
+    let endpoint = format!("{TOOLS}\n      pick: {{ request: GET /thing, select: {{ a: $.a }} }}");
+    let (_gateway, shop, client) = mocked("platform: rest", &endpoint).await;
+    shop.answer(MockAnswer::new(
+        200,
+        "text/html",
+        format!("{NOTICE}{NOTICE}{{\"a\":1,\"cost\":2}}\nWarning: x in /a.php on line 2\n"),
+    ));
+    assert_eq!(client.ok("pick", json!({})).await, json!({ "a": 1 }));
+    shop.answer(MockAnswer::json(200, r#"{"a":1,"cost":2,"#));
+    assert!(!client.failing("pick", json!({})).await.to_string().contains("cost"));
+
+    shop.answer(MockAnswer::new(200, "text/html", "<br />\n<b>Fatal error</b>:  Uncaught PDOException in /srv/Db.php"));
+    assert!(!client.failing("read", json!({})).await.to_string().contains("Db.php"));
+    assert_contains(&client.failing("write", json!({})).await.to_string(), &["outcome is unknown"]);
+}
+
+#[tokio::test]
+async fn a_compression_that_was_not_asked_for_is_never_passed_on_as_text() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    shop.answer(MockAnswer::new(200, "application/json", &b"(\xb5/\xfd"[..]).with("content-encoding", "zstd"));
+    assert_eq!(client.failing("read", json!({})).await["statusCode"], 502);
 }
