@@ -59,7 +59,8 @@ def cases(rig: Rig, upstream: shop.Shop, redis_port: int) -> Iterator[Case]:
     for size in shop.SIZES:
         yield Case(f"Cache hit, {size}", tuned(size, cache="1h"), call("getProduct", {"sku": "SKU-1"}))
     for size in shop.SIZES:
-        operation = {"type": "GetCollection", "uriTemplate": shop.route(size, "glue") + "/{sku}", "mcp": {"name": "all"}}
+        template = shop.route(size, "glue") + "/{sku}"
+        operation = {"type": "GetCollection", "uriTemplate": template, "mcp": {"name": "all"}}
         rig.write("glue/products.resource.yml", {"resource": {"name": "Products", "operations": [operation]}})
         endpoint = {"resources": ["glue"], "maxResultBytes": "2MB"}
         request = call("all", {"sku": "SKU-@N"})

@@ -117,6 +117,7 @@ def serve(rig: Rig) -> Iterator[Shop]:
     server = f"""server {{
         listen 127.0.0.1:{shop.port}; listen 127.0.0.1:{shop.tls_port} ssl;
         ssl_certificate cert.pem; ssl_certificate_key key.pem;
-        root answers; default_type application/json; sendfile on; tcp_nopush on; open_file_cache max=16; {locations} }}"""
+        root answers; default_type application/json;
+        sendfile on; tcp_nopush on; open_file_cache max=16; {locations} }}"""
     with rig.nginx(shop.port, server, LOAD_CPU):
         yield shop

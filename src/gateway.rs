@@ -23,7 +23,7 @@ pub struct Gateway {
     pub store: Store,
     pub cache: Cache,
     /// Whether the shop accepted an access key when it was last asked.
-    pub known_keys: moka::sync::Cache<Fingerprint, bool>,
+    pub known_keys: moka::future::Cache<Fingerprint, bool>,
     pub telemetry: Telemetry,
     pub reloads: watch::Sender<Reloads>,
     pub connections: Slots,
@@ -54,7 +54,7 @@ impl Gateway {
         Ok(Arc::new(Self {
             store,
             cache: Cache::new(config.limits.cache_bytes.0),
-            known_keys: moka::sync::Cache::builder().max_capacity(MAX_KNOWN_KEYS).time_to_live(KEY_MEMORY).build(),
+            known_keys: moka::future::Cache::builder().max_capacity(MAX_KNOWN_KEYS).time_to_live(KEY_MEMORY).build(),
             telemetry: Telemetry::new(config),
             reloads: watch::Sender::new(Reloads { applied: 0, refused: 0, loaded_at: SystemTime::now(), error: None }),
             connections: Slots::default(),

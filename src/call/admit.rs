@@ -31,11 +31,9 @@ impl Call {
         self.gateway.store.charge(&[(shopper, &self.endpoint.caller_rates)]).await.map_err(Failure::RateLimited)
     }
 
-    /// Whether the key is the caller's own, and no session shows that it has been accepted.
-    pub fn has_unchecked_key(&self) -> bool {
+    pub fn has_own_access_key(&self) -> bool {
         let contexts = self.endpoint.upstream.platform.contexts();
-        self.caller.session.is_none()
-            && contexts.is_some_and(|it| self.caller.header(it.key_header().as_str()).is_some())
+        contexts.is_some_and(|it| self.caller.header(it.key_header().as_str()).is_some())
     }
 
     /// Asks the shop, unless it has just been asked. A shop that cannot answer refuses nobody here.
@@ -45,19 +43,24 @@ impl Call {
             return Ok(());
         };
         let key = Fingerprint::of("access key", &[upstream.base_url.as_bytes(), self.caller.access_key(upstream)]);
-        let mut is_accepted = self.gateway.known_keys.get(&key);
+        let mut is_accepted = self.gateway.known_keys.get(&key).await;
         if is_accepted.is_none() {
-            let mut request = Request::new(Method::GET, path);
-            request
-                .headers
-                .extend(self.caller.headers.iter().filter(|(name, _)| name == contexts.key_header()).cloned());
-            is_accepted = self.fetch(request).await.ok().and_then(|answer| match answer.meaning(upstream.platform) {
-                Some(Meaning::WrongKey) => Some(false),
-                _ => answer.status.is_success().then_some(true),
-            });
-            is_accepted.inspect(|&verdict| self.gateway.known_keys.insert(key, verdict));
+            let (call, mut probe) = (self.clone(), Request::new(Method::GET, path));
+            probe.headers.extend(self.caller.headers.iter().filter(|(name, _)| name == contexts.key_header()).cloned());
+            // In a task of its own, since all who ask at the same time wait for this one answer.
+            let ask = async move { call.gateway.known_keys.optionally_get_with(key, call.verdict_on(probe)).await };
+            is_accepted = self.gateway.tasks.spawn(ask).await.ok().flatten();
         }
         if is_accepted == Some(false) { Err(Failure::WrongAccessKey) } else { Ok(()) }
+    }
+
+    async fn verdict_on(self: &Arc<Self>, probe: Request) -> Option<bool> {
+        let answer = self.fetch(probe).await.ok()?;
+        match answer.meaning(self.endpoint.upstream.platform) {
+            Some(Meaning::WrongKey) => Some(false),
+            Some(Meaning::ChannelClosed) => Some(true),
+            _ => answer.status.is_success().then_some(true),
+        }
     }
 
     pub(super) fn authorise(&self, tool: &Tool) -> Result<(), Failure> {

@@ -1,16 +1,20 @@
 //! The caller's context in the shop: which lock guards it, and how its token is followed when the shop rotates it.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
+use tokio::time::Instant;
 
 use super::arguments::Arguments;
-use super::{Call, Failure, ToolResult, shape};
+use super::{Call, Failure, Session, ToolResult, shape};
 use crate::catalog::Tool;
 use crate::catalog::route::Route;
 use crate::fingerprint::Fingerprint;
 use crate::store::Lock;
 use crate::upstream::{Answer, Request};
+
+const PAUSE: Duration = Duration::from_millis(250);
 
 impl Call {
     pub(super) fn token_header(&self) -> Option<&'static HeaderName> {
@@ -72,23 +76,37 @@ impl Call {
         }
     }
 
-    /// To be called while the context is still locked, so that the next write finds the new token.
-    pub(super) async fn follow_write(&self, sent: Option<HeaderValue>, answer: &Answer) {
-        if let Some((old, new)) = self.rotation(sent, answer) {
-            self.rotate(old, new).await;
-        }
+    /// The locks are kept until the session has the new token, so that the next write finds it.
+    pub(super) async fn follow_write(
+        self: &Arc<Self>,
+        sent: Option<HeaderValue>,
+        answer: &Answer,
+        locks: [Option<Lock>; 2],
+    ) {
+        let Some((old, new)) = self.rotation(sent, answer) else { return };
+        let call = self.clone();
+        self.briefly_await(async move {
+            call.rotate(old, new).await;
+            drop(locks);
+        })
+        .await;
     }
 
     /// An expired token is replaced anew in each answer. The lock lets a write under way keep the one it landed on.
-    pub(super) async fn follow_read(&self, sent: Option<HeaderValue>, answer: &Answer) {
-        if let Some((old, new)) = self.rotation(sent, answer) {
-            Box::pin(async {
-                if let Ok(_lock) = self.lock(self.guest_lock(old.as_bytes())).await {
-                    self.rotate(old, new).await;
-                }
-            })
-            .await;
-        }
+    pub(super) async fn follow_read(self: &Arc<Self>, sent: Option<HeaderValue>, answer: &Answer) {
+        let Some((old, new)) = self.rotation(sent, answer) else { return };
+        let call = self.clone();
+        Box::pin(self.briefly_await(async move {
+            if let Ok(_lock) = call.lock(call.guest_lock(old.as_bytes())).await {
+                call.rotate(old, new).await;
+            }
+        }))
+        .await;
+    }
+
+    /// The caller's next call should find `work` done, but an answer is not held up by a lock or an outage.
+    async fn briefly_await(&self, work: impl Future<Output = ()> + Send + 'static) {
+        let _ = tokio::time::timeout(PAUSE, self.gateway.tasks.spawn(work)).await;
     }
 
     /// The session's old and new token. A caller without one is told the shop's token instead, if it is theirs.
@@ -106,13 +124,17 @@ impl Call {
 
     async fn rotate(&self, old: HeaderValue, new: HeaderValue) {
         let Some(session) = &self.caller.session else { return };
-        let stored = session.update(&self.gateway.store, |session| {
+        let replace = |session: &mut Session| {
             if session.token.as_ref() == Some(&old) {
                 session.token = Some(new.clone());
             }
-        });
-        if let Err(Failure::Store(error)) = stored.await {
-            tracing::warn!(%error, "a session could not follow the shop's new context token");
+        };
+        // The new token is known nowhere else, so an outage of the store is waited out.
+        while let Err(Failure::Store(error)) = session.update(&self.gateway.store, replace).await {
+            if Instant::now() >= self.limit_in_time() {
+                return tracing::warn!(%error, "a session could not follow the shop's new context token");
+            }
+            tokio::time::sleep(PAUSE).await;
         }
     }
 

@@ -170,7 +170,7 @@ impl Call {
 
     async fn wait_for(&self, change: impl Future<Output = Result<Grant, Denial>>) -> Result<Grant, Failure> {
         let _waiting = self.tally.wait(Wait::Upstream);
-        match timeout_at(self.terms(false).finish_by, change).await {
+        match timeout_at(self.limit_in_time(), change).await {
             // The token was good when the call began, so another call has found the login ended.
             Ok(Err(Denial::Invalid(_))) => Err(Denial::ShopRefused.into()),
             Ok(changed) => Ok(changed?),

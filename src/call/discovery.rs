@@ -19,39 +19,41 @@ pub(super) fn pinned_in(query: &str) -> String {
     values.collect::<Vec<_>>().join(",")
 }
 
-/// The tool that a call is for, with its arguments: `tool` itself, or the one that it calls by name.
-pub fn resolve<'a>(
-    endpoint: &'a Endpoint,
-    tool: &'a Tool,
-    arguments: Json<'a>,
-) -> Result<(&'a Tool, Json<'a>), Failure> {
-    let (Action::Discovery(caller @ (DiscoveryAction::CallRead | DiscoveryAction::CallWrite)), Some(discovery)) =
-        (&tool.action, &endpoint.discovery)
-    else {
-        return Ok((tool, arguments));
-    };
-    let given = arguments::validate(&tool.inputs, arguments)?;
-    let (name, names) = (given.text(0), &discovery.names);
-    let Some(inner) = endpoint.tool(&name).filter(|inner| !matches!(inner.action, Action::Discovery(_))) else {
-        return Err(Failure::BadArguments(format!(
-            "There is no tool `{}` to call. Find one with {}.",
-            shortened(&name),
-            names.search
-        )));
-    };
-    // Clients ask for approval by tool, so a write must not pass as a read.
-    match (caller, inner.read_only) {
-        (DiscoveryAction::CallRead, false) => {
-            Err(Failure::BadArguments(format!("`{name}` writes. Call it with {}.", names.call_write)))
-        }
-        (DiscoveryAction::CallWrite, true) => {
-            Err(Failure::BadArguments(format!("`{name}` only reads. Call it with {}.", names.call_read)))
-        }
-        _ => Ok((inner, given.value(1).unwrap_or(Json::EMPTY_OBJECT))),
-    }
-}
-
 impl Call {
+    /// The tool that a call is for, with its arguments: `tool` itself, or the one that it calls by name.
+    pub fn resolve<'a>(
+        &self,
+        endpoint: &'a Endpoint,
+        tool: &'a Tool,
+        arguments: Json<'a>,
+    ) -> Result<(&'a Tool, Json<'a>), Failure> {
+        let (Action::Discovery(caller @ (DiscoveryAction::CallRead | DiscoveryAction::CallWrite)), Some(discovery)) =
+            (&tool.action, &endpoint.discovery)
+        else {
+            return Ok((tool, arguments));
+        };
+        let given = arguments::validate(&tool.inputs, arguments)?;
+        let (name, names) = (given.text(0), &discovery.names);
+        let Some(inner) = endpoint.tool(&name).filter(|inner| !matches!(inner.action, Action::Discovery(_))) else {
+            return Err(Failure::BadArguments(format!(
+                "There is no tool `{}` to call. Find one with {}.",
+                shortened(&name),
+                names.search
+            )));
+        };
+        self.authorise(inner)?;
+        // Clients ask for approval by tool, so a write must not pass as a read.
+        match (caller, inner.read_only) {
+            (DiscoveryAction::CallRead, false) => {
+                Err(Failure::BadArguments(format!("`{name}` writes. Call it with {}.", names.call_write)))
+            }
+            (DiscoveryAction::CallWrite, true) => {
+                Err(Failure::BadArguments(format!("`{name}` only reads. Call it with {}.", names.call_read)))
+            }
+            _ => Ok((inner, given.value(1).unwrap_or(Json::EMPTY_OBJECT))),
+        }
+    }
+
     /// The tools of `tools/list`, in a stable order.
     pub fn listed_tools(&self) -> Vec<&Tool> {
         let tools = &self.endpoint.tools;

@@ -68,6 +68,7 @@ pub enum Failure {
     // The call.
     BadArguments(String),
     NoContext,
+    Stopping,
     /// One of the gateway's own tools cannot do what was asked.
     Declined(String),
     Shop(ToolError),
@@ -114,14 +115,13 @@ impl From<Denial> for Failure {
 impl Failure {
     /// A failed read that was to prepare a write.
     pub(super) fn before_write(self) -> Self {
-        match self {
-            Self::Send { error, .. } => {
-                let mut error = explain(error, false);
-                error.message = format!("{} {NEVER_SENT}", error.message);
-                Self::Shop(error)
-            }
-            other => other,
-        }
+        let mut error = match self {
+            Self::Send { error, .. } => explain(error, false),
+            Self::Shop(error) => error,
+            other => return other,
+        };
+        error.message = format!("{}. {NEVER_SENT}", error.message.trim_end_matches('.'));
+        Self::Shop(error)
     }
 
     /// Its name in logs and metrics, and its answer. `metadata_url` is where a client learns how to get a token.
@@ -222,6 +222,10 @@ impl Failure {
                                `sw-context-token` header (the context tool reports one), keep the `Mcp-Session-Id` from \
                                `initialize`, or use an endpoint with `shopper: true`, whose carts have ids.";
                 return ("no_context", Wire::Result(ToolError::new(400, message)));
+            }
+            Self::Stopping => {
+                let message = format!("The gateway is restarting. {NEVER_SENT}");
+                return ("not_ready", Wire::Result(ToolError::new(503, message)));
             }
             Self::Declined(message) => return ("declined", Wire::Result(ToolError::new(400, message))),
             Self::Shop(error) => {

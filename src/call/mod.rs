@@ -9,6 +9,7 @@ mod context;
 mod customer;
 pub mod discovery;
 mod failure;
+mod php;
 mod plan;
 mod preview;
 mod result;
@@ -90,9 +91,6 @@ impl Call {
         trace: &Trace,
         started: Instant,
     ) -> Result<Arc<Self>, Failure> {
-        if !visit.endpoint.is_ready {
-            return Err(Failure::NotReady);
-        }
         let caller = Caller::identify(visit, resumes_session && era == Era::Legacy).await?;
         Ok(Arc::new(Self {
             gateway: visit.gateway.clone(),

@@ -5,11 +5,11 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use http::Method;
 use http::header::{CONTENT_TYPE, ETAG, IF_MATCH};
+use http::{Method, StatusCode};
 use tokio::time::{Instant, timeout_at};
 
-use super::{Call, Era, Failure};
+use super::{Call, Era, Failure, shape};
 use crate::fingerprint::Fingerprint;
 use crate::store::Lock;
 use crate::upstream::cache::Key;
@@ -17,6 +17,10 @@ use crate::upstream::{Answer, Request, SendError, Terms, Wait};
 
 /// How much longer than a write its lease lasts.
 const LEASE_MARGIN: Duration = Duration::from_secs(5);
+/// A 504 that comes sooner means that PHP was not reached.
+const SHORTEST_PROXY_TIMEOUT: Duration = Duration::from_secs(1);
+/// Even with no queue for the shop, a shopper's few parallel writes wait for each other.
+const MIN_LOCK_QUEUE: usize = 16;
 
 impl Call {
     /// When the caller has to be answered.
@@ -24,7 +28,12 @@ impl Call {
         self.started + self.endpoint.upstream.timeout
     }
 
-    /// One request within the upstream's limits. Work that has begun to write is no longer bound by the deadline.
+    /// The deadline, or for work that has begun to write, the longer cap.
+    pub(super) fn limit_in_time(&self) -> Instant {
+        self.tally.first_write().map_or(self.deadline(), |sent| sent + self.endpoint.upstream.write_timeout)
+    }
+
+    /// One request within the upstream's limits.
     pub async fn send(&self, request: &Request, is_write: bool) -> Result<Answer, Failure> {
         match self.signed_in_for(request) {
             Some(signed_in) => Box::pin(self.send_as_customer(signed_in, request, is_write)).await,
@@ -37,13 +46,11 @@ impl Call {
         sent.map_err(|error| Failure::Send { error, is_write })
     }
 
-    pub(super) fn terms(&self, is_write: bool) -> Terms<'_> {
-        let (has_written, cap) = (self.tally.has_written(), self.started + self.endpoint.upstream.write_timeout);
+    fn terms(&self, is_write: bool) -> Terms<'_> {
         Terms {
             party: self.caller.identity.unwrap_or(Fingerprint(self.caller.network())),
             is_write,
-            start_by: if has_written { cap } else { self.deadline() },
-            finish_by: if has_written || is_write { cap } else { self.deadline() },
+            start_by: self.limit_in_time(),
             provenance: &self.provenance,
             tally: &self.tally,
         }
@@ -57,58 +64,82 @@ impl Call {
         Ok(answer)
     }
 
-    /// A read. If the client hangs up it keeps its place until the shop answers, since PHP works on.
+    /// A read. Once sent, it keeps its place in the shop even if its caller has hung up or has been answered.
     pub async fn fetch(self: &Arc<Self>, request: Request) -> Result<Answer, Failure> {
         let call = self.clone();
-        Detachable::new(self, |call| call.tally.is_awaiting_answer(), async move { call.send(&request, false).await })
-            .await
+        let read = async move { call.send(&request, false).await };
+        self.in_time(Detachable::new(self, |call| call.tally.is_awaiting_answer(), read)).await
     }
 
-    /// A read through the cache. An answer that `interpret` finds fault with is not kept, nor is a customer's.
+    async fn in_time(
+        &self,
+        mut read: impl Future<Output = Result<Answer, Failure>> + Unpin,
+    ) -> Result<Answer, Failure> {
+        timeout_at(self.limit_in_time(), &mut read).await.unwrap_or_else(|_| {
+            let error = if self.tally.is_awaiting_answer() { SendError::TimedOut } else { SendError::NoTurn };
+            Err(Failure::Send { error, is_write: false })
+        })
+    }
+
+    /// A read through the cache. An answer that `interpret` finds fault with is not reused, nor is a customer's.
     pub async fn read_cached<T>(
         self: &Arc<Self>,
         request: Request,
         lifetime: Duration,
-        interpret: impl FnOnce(Answer) -> Result<T, Failure>,
+        interpret: impl Fn(Answer) -> Result<T, Failure>,
     ) -> Result<T, Failure> {
         if self.signed_in_for(&request).is_some() {
             return interpret(self.fetch(request).await?);
         }
-        let (call, key, sent_token) =
-            (self.clone(), Key::new(&self.endpoint.upstream, &request, lifetime), self.token_in(&request));
-        let read =
-            async move { call.gateway.cache.read(key, &call.endpoint.upstream, &request, call.terms(false)).await };
-        let answer =
-            Detachable::new(self, |_| true, read).await.map_err(|error| Failure::Send { error, is_write: false })?;
-        self.follow_read(sent_token, &answer).await;
-        let outcome = interpret(answer);
-        if outcome.is_err() {
-            self.gateway.cache.forget(key).await;
+        let (cache, key) = (&self.gateway.cache, Key::new(&self.endpoint.upstream, &request, lifetime));
+        match cache.get(key, &self.tally).await.map(&interpret) {
+            Some(Ok(known)) => return Ok(known),
+            // A 2xx can report a failure, which only shows here.
+            Some(Err(_)) => cache.forget(key).await,
+            None => {}
         }
-        outcome
+        let (call, sent_token) = (self.clone(), self.token_in(&request));
+        let load = async move {
+            let loaded = call.gateway.cache.load(key, &call.endpoint.upstream, &request, call.terms(false)).await;
+            loaded.map_err(|error| Failure::Send { error, is_write: false })
+        };
+        let answer = self.in_time(Detachable::new(self, |_| true, load)).await?;
+        self.follow_read(sent_token, &answer).await;
+        interpret(answer)
     }
 
     /// One write, alone in its shop context.
     pub(super) async fn write(self: &Arc<Self>, mut request: Request, needs_etag: bool) -> Result<Answer, Failure> {
         let call = self.clone();
         self.to_the_end(async move {
-            let _lock = call.lock_context(&mut request).await?;
-            let _shared = call.lock_shared_context(&request).await?;
+            let locks = [call.lock_context(&mut request).await?, call.lock_shared_context(&request).await?];
             if needs_etag && request.header(&IF_MATCH).is_none() {
                 let current = call.send(&read_of(&request), false).await.map_err(Failure::before_write)?;
-                if !current.status.is_success() {
-                    return Ok(current);
-                }
+                shape::check_status(&current, &call.endpoint.upstream, false).map_err(Failure::before_write)?;
                 request.headers.extend(current.headers.get(ETAG).map(|etag| (IF_MATCH, etag.clone())));
             }
+            let began = Instant::now();
             let answer = call.send(&request, true).await?;
-            call.follow_write(call.token_in(&request), &answer).await;
+            if answer.status == StatusCode::GATEWAY_TIMEOUT && began.elapsed() >= SHORTEST_PROXY_TIMEOUT {
+                call.hold_to_the_cap(locks);
+            } else {
+                call.follow_write(call.token_in(&request), &answer, locks).await;
+            }
             Ok(answer)
         })
         .await
     }
 
-    /// Runs `work`, which writes. The caller is answered by the deadline; if `work` has sent a write by then, it goes on.
+    /// The shop's web server has given up on PHP, which may well be writing still.
+    fn hold_to_the_cap(&self, locks: [Option<Lock>; 2]) {
+        let cap = self.limit_in_time();
+        self.gateway.tasks.spawn(async move {
+            tokio::time::sleep_until(cap).await;
+            drop(locks);
+        });
+    }
+
+    /// Runs `work`, which writes. The caller is answered by the deadline; work that has sent a write by then goes on.
     pub async fn to_the_end<T: Send + 'static>(
         self: &Arc<Self>,
         work: impl Future<Output = Result<T, Failure>> + Send + 'static,
@@ -124,9 +155,12 @@ impl Call {
 
     /// Waits until no other call, on any replica, holds `name`.
     pub async fn lock(&self, name: Fingerprint) -> Result<Lock, Failure> {
+        if self.gateway.store.wanting(name) > self.endpoint.upstream.gate_size.queue.max(MIN_LOCK_QUEUE) {
+            return Err(Failure::Send { error: SendError::Overloaded, is_write: true });
+        }
         let _queued = self.tally.wait(Wait::Queue);
         let lease = self.endpoint.upstream.write_timeout + LEASE_MARGIN;
-        let lock = timeout_at(self.terms(true).start_by, self.gateway.store.lock(name, lease)).await;
+        let lock = timeout_at(self.limit_in_time(), self.gateway.store.lock(name, lease)).await;
         Ok(lock.map_err(|_| Failure::Send { error: SendError::NoTurn, is_write: true })??)
     }
 }

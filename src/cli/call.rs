@@ -8,7 +8,7 @@ use serde_json::Value;
 use tokio::time::Instant;
 
 use super::{Outcome, accept, print};
-use crate::call::{Call, Content, Era, Failure, ToolResult, Visit, Wire, discovery};
+use crate::call::{Call, Content, Era, Failure, ToolResult, Visit, Wire};
 use crate::catalog::{Catalog, Endpoint, Loader, Tool};
 use crate::gateway::Gateway;
 use crate::json::{self, Json};
@@ -68,7 +68,7 @@ pub async fn run(mut loader: Loader, options: Options) -> Outcome {
 
 async fn perform(visit: Visit<'_>, tool: &Tool, arguments: Json<'_>, is_dry_run: bool) -> Result<ToolResult, Failure> {
     let call = Call::open(visit, Era::Modern, false, &visit.gateway.telemetry.trace(None), Instant::now()).await?;
-    let (tool, arguments) = discovery::resolve(visit.endpoint, tool, arguments)?;
+    let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
     if !is_dry_run {
         return call.run(tool, arguments).await;
     }

@@ -35,7 +35,7 @@ pub struct UpstreamConfig {
     /// Until the caller is answered, waiting included. Default: 10s.
     #[serde(default = "default_timeout")]
     pub timeout: Span,
-    /// How long a write may run on after its caller has been answered. Default: 60s or twice `timeout`.
+    /// How long a write may take, also after its caller has been answered. Default: 60s or twice `timeout`.
     pub write_timeout: Option<Span>,
     /// Requests in flight to this shop, per replica. Default: 32.
     #[serde(default = "default_concurrency")]
@@ -49,7 +49,6 @@ pub struct UpstreamConfig {
 }
 
 impl UpstreamConfig {
-    /// Counted from the start of the call.
     pub fn write_timeout(&self) -> Duration {
         self.write_timeout.map_or((self.timeout.0 * 2).max(Duration::from_secs(60)), |span| span.0)
     }

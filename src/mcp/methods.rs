@@ -9,8 +9,8 @@ use tokio::time::Instant;
 use super::message::{Method, Request, VERSIONS};
 use super::reply::{Response, server_info};
 use super::{Delivery, headers, library, stream};
-use crate::call::{Call, Era, Failure, Session, ToolResult, Visit, discovery};
-use crate::catalog::{Endpoint, Tool};
+use crate::call::{Call, Era, Failure, Session, ToolResult, Visit};
+use crate::catalog::{Action, Endpoint, Tool};
 use crate::json;
 use crate::problem::shortened;
 use crate::telemetry::Trace;
@@ -51,11 +51,22 @@ pub async fn dispatch<'a>(
     if request.method == Method::CallTool {
         progress.tool = visit.endpoint.tool(&request.required_name()?);
     }
+    let needs_all_tools = match progress.tool {
+        Some(tool) => matches!(tool.action, Action::Discovery(_)),
+        None => matches!(request.method, Method::CallTool | Method::ListTools),
+    };
+    if needs_all_tools && !visit.endpoint.is_ready {
+        return Err(Failure::NotReady);
+    }
+    // A stop waits for one call per connection, not for a batch's worth.
+    if matches!(delivery, Delivery::InBatch) && visit.gateway.stopping.is_cancelled() {
+        return Err(Failure::Stopping);
+    }
     // A client that starts again may still send the id of the session that it lost.
     let call = &*progress.call.insert(Call::open(visit, era, !is_initialize, trace, started).await?);
     call.limit().await?;
     // The shop itself checks the key of a call that reaches it.
-    if is_initialize || (progress.tool.and_then(Tool::route).is_none() && call.has_unchecked_key()) {
+    if is_initialize || (progress.tool.and_then(Tool::route).is_none() && call.has_own_access_key()) {
         Box::pin(call.check_access_key()).await?;
     }
     if request.method != Method::CallTool {
@@ -69,7 +80,7 @@ pub async fn dispatch<'a>(
     if era == Era::Modern {
         headers::check_mirrors(visit.headers, tool, arguments)?;
     }
-    let (tool, arguments) = discovery::resolve(visit.endpoint, tool, arguments)?;
+    let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
     progress.tool = Some(tool);
     call.run(tool, arguments).await.map(Outcome::Tool)
 }

@@ -40,7 +40,8 @@ pub async fn post(visit: Visit<'_>, body: &[u8], limits: &Limits) -> Result<Resp
 /// The stream of a legacy client.
 pub async fn get(visit: Visit<'_>, limits: &Limits) -> Result<Response, Failure> {
     let call = open_legacy(visit).await?;
-    if call.has_unchecked_key() {
+    call.limit().await?;
+    if call.has_own_access_key() {
         call.check_access_key().await?;
     }
     stream::for_session(&call, limits).await
@@ -59,7 +60,6 @@ pub async fn delete(visit: Visit<'_>) -> Result<Response, Failure> {
 async fn open_legacy(visit: Visit<'_>) -> Result<std::sync::Arc<Call>, Failure> {
     let call = Call::open(visit, Era::Legacy, true, &visit.gateway.telemetry.trace(None), Instant::now()).await?;
     headers::legacy_version(visit.headers)?;
-    call.limit().await?;
     Ok(call)
 }
 
@@ -128,19 +128,34 @@ async fn acknowledge(visit: Visit<'_>, started: Instant) -> Reply {
     }
 }
 
-/// In order, so that a batch's writes arrive as they were written. Each entry is limited by itself.
+/// In a task of its own, since hanging up cancels nothing in the revision that has batches.
 async fn answer_batch(visit: Visit<'_>, batch: Json<'_>, limits: &Limits) -> Result<Reply, Failure> {
     if headers::legacy_version(visit.headers).ok() != Some(message::BATCH_VERSION) {
         return Err(Failure::InvalidRequest(format!("Only protocol version {} has batches.", message::BATCH_VERSION)));
     }
     let limit = limits.batch_entries.get();
-    let messages: Vec<_> = batch.items().take(limit + 1).collect();
+    let messages: Vec<_> = batch.items().take(limit + 1).map(|message| message.text().to_owned()).collect();
     if !(1..=limit).contains(&messages.len()) {
         return Err(Failure::InvalidRequest(format!("A batch holds from 1 to {limit} messages.")));
     }
-    let mut replies = Vec::new();
-    for message in messages {
-        replies.push(answer(visit, message, Delivery::InBatch, Instant::now()).await);
-    }
-    Ok(Reply::join(replies))
+    let (gateway, endpoint, address) = (visit.gateway.clone(), visit.endpoint.clone(), visit.address);
+    let (mut headers, query) = (visit.headers.clone(), visit.query.map(str::to_owned));
+    let in_order = async move {
+        let mut replies = Vec::new();
+        for message in &messages {
+            let visit =
+                Visit { gateway: &gateway, endpoint: &endpoint, headers: &headers, query: query.as_deref(), address };
+            let reply = answer(visit, Json::trusted(message), Delivery::InBatch, Instant::now()).await;
+            // The caller cannot follow a rotation of its token between two entries, so that is done for it.
+            if let Some(name) = endpoint.upstream.platform.contexts().map(|contexts| contexts.token_header())
+                && let Some((sent, rotated)) =
+                    headers.get_mut(name).filter(|it| !it.is_empty()).zip(reply.headers.get(name))
+            {
+                sent.clone_from(rotated);
+            }
+            replies.push(reply);
+        }
+        Reply::join(replies)
+    };
+    visit.gateway.tasks.spawn(in_order).await.map_err(|_| Failure::Stopping)
 }

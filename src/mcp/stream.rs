@@ -15,8 +15,9 @@ use super::message::Request;
 use super::reply::{Payload, Reply, Response};
 use crate::call::{Call, Failure, Session};
 use crate::config::Limits;
+use crate::fingerprint::Fingerprint;
 use crate::gateway::{Reloads, Slot};
-use crate::store::{Listener, Store};
+use crate::store::{Listener, Space, Store};
 
 /// Below the minute after which common proxies close a silent connection.
 const KEEP_ALIVE: Duration = Duration::from_secs(25);
@@ -31,7 +32,7 @@ struct Events {
     /// Absent when the client has not asked for it.
     on_change: Option<Bytes>,
     on_shutdown: Option<Bytes>,
-    session: Option<Listener>,
+    session: Option<(Listener, Store, Fingerprint)>,
     reloads: watch::Receiver<Reloads>,
     stopping: CancellationToken,
     _slot: Slot,
@@ -41,7 +42,8 @@ pub async fn for_session(call: &Call, limits: &Limits) -> Result<Response, Failu
     let mut events = Events::new(call, limits)?;
     events.on_change = Some(event(TOOLS_CHANGED));
     if let Some(session) = &call.caller.session {
-        events.session = Some(call.gateway.store.listen(session.key).await?);
+        let store = &call.gateway.store;
+        events.session = Some((store.listen(session.key).await?, store.clone(), session.key));
     }
     // The comment gets the headers through proxies that wait for a body.
     Ok(events.respond(COMMENT))
@@ -109,7 +111,7 @@ impl Events {
     async fn next(&mut self) -> Option<Bytes> {
         let signal = async {
             match &mut self.session {
-                Some(listener) => listener.next().await,
+                Some((listener, ..)) => listener.next().await,
                 None => std::future::pending().await,
             }
         };
@@ -118,8 +120,14 @@ impl Events {
             () = self.stopping.cancelled() => self.on_shutdown.take(),
             signal = signal => signal.filter(|signal| *signal != SIGNAL_ENDED).and(self.on_change.clone()),
             Ok(()) = self.reloads.changed() => self.on_change.clone().or(Some(COMMENT)),
-            () = tokio::time::sleep(KEEP_ALIVE) => Some(COMMENT),
+            () = tokio::time::sleep(KEEP_ALIVE) => Box::pin(self.is_wanted()).await.then_some(COMMENT),
         }
+    }
+
+    /// A stream ends with its session, also when that has only expired.
+    async fn is_wanted(&mut self) -> bool {
+        let Some((_, store, key)) = &self.session else { return true };
+        store.get(Space::Session, *key).await != Ok(None)
     }
 }
 

@@ -78,7 +78,8 @@ impl Server {
     /// Takes no new connections, and waits for the calls and writes under way.
     pub async fn stop(&self) {
         let gateway = &self.gateway;
-        let longest_write = gateway.catalog().upstreams.values().map(|upstream| upstream.write_timeout).max();
+        let longest_write =
+            gateway.catalog().upstreams.values().map(|upstream| upstream.timeout + upstream.write_timeout).max();
         gateway.stopping.cancel();
         gateway.tasks.close();
         let _ = tokio::time::timeout(longest_write.unwrap_or_default() + Duration::from_secs(5), gateway.tasks.wait())

@@ -64,12 +64,18 @@ impl Reloader {
     }
 
     async fn reload(&mut self, refreshes_documents: bool) {
+        let known = self.loader.clone();
         let Some(mut loaded) = self.load().await else { return };
-        if let Some(catalog) = loaded.catalog.as_ref().filter(|catalog| refreshes_documents || !catalog.is_ready())
-            && !loaded.problems.has_errors()
+        // An error may lie in the document, which the shop may have mended since.
+        let needs_documents =
+            |catalog: &&Catalog| refreshes_documents || !catalog.is_ready() || loaded.problems.has_errors();
+        if let Some(catalog) = loaded.catalog.as_ref().filter(needs_documents)
             && self.fetch_documents(catalog).await
         {
             loaded = self.load().await.unwrap_or(loaded);
+        }
+        if loaded.problems.has_errors() && self.gateway.catalog().is_ready() {
+            self.loader = known;
         }
         log(&loaded.problems);
         let current = self.gateway.catalog();

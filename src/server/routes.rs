@@ -64,7 +64,9 @@ fn methods_of(endpoint: &Endpoint) -> &'static str {
 /// Shopware's catalog entry gives the endpoint's own URL as that of its card.
 fn asks_for_card(head: &Parts) -> bool {
     head.method == Method::GET
-        && head.headers.get(ACCEPT).is_some_and(|it| it.as_bytes().starts_with(advertise::CARD_TYPE.as_bytes()))
+        && head.headers.get(ACCEPT).is_some_and(|it| {
+            it.to_str().is_ok_and(|types| types.contains(advertise::CARD_TYPE) && !types.contains("text/event-stream"))
+        })
 }
 
 async fn beside_endpoints(

@@ -39,6 +39,10 @@ impl Locks {
         turn
     }
 
+    pub fn members(&self, name: Fingerprint) -> usize {
+        self.0.lock().get(&name).map_or(0, |queue| queue.members)
+    }
+
     #[cfg(test)]
     pub fn names(&self) -> usize {
         self.0.lock().len()

@@ -207,6 +207,11 @@ impl Store {
         })
     }
 
+    /// How many callers on this replica hold the lock or wait for it.
+    pub fn wanting(&self, name: Fingerprint) -> usize {
+        self.0.locks.members(name)
+    }
+
     /// Hands back the leases of dropped locks now. Call it before the process exits, or they stay until they run out.
     pub async fn flush(&self) {
         if let Some(redis) = self.redis() {

@@ -1,10 +1,15 @@
 //! Stops calls to a shop that is down, and lets one through now and then to notice its return.
+//!
+//! One caller's heavy or faulty requests can look like an outage. As long as all failures are one caller's, only that
+//! caller is stopped.
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
+
+use crate::fingerprint::Fingerprint;
 
 /// In a row: any answer of a running shop, to any caller, starts the count again.
 const OUTAGES_TO_OPEN: u32 = 10;
@@ -13,7 +18,14 @@ const BETWEEN_TRIALS: Duration = Duration::from_secs(2);
 #[derive(Default)]
 pub struct Breaker {
     outages: AtomicU32,
-    next_trial: Mutex<Option<Instant>>,
+    run: Mutex<Run>,
+}
+
+/// The current run of failures.
+#[derive(Default)]
+struct Run {
+    sole_party: Option<Fingerprint>,
+    next_trial: Option<Instant>,
 }
 
 impl Breaker {
@@ -22,15 +34,18 @@ impl Breaker {
     }
 
     /// Refuses with the time until the next trial.
-    pub fn admit(&self) -> Result<(), Duration> {
+    pub fn admit(&self, party: Fingerprint) -> Result<(), Duration> {
         if !self.is_open() {
             return Ok(());
         }
-        let (mut next_trial, now) = (self.next_trial.lock(), Instant::now());
-        if let Some(later) = next_trial.filter(|&trial| trial > now) {
+        let (mut run, now) = (self.run.lock(), Instant::now());
+        if run.sole_party.is_some_and(|sole| sole != party) {
+            return Ok(());
+        }
+        if let Some(later) = run.next_trial.filter(|&trial| trial > now) {
             return Err(later - now);
         }
-        *next_trial = Some(now + BETWEEN_TRIALS);
+        run.next_trial = Some(now + BETWEEN_TRIALS);
         Ok(())
     }
 
@@ -41,12 +56,14 @@ impl Breaker {
         }
     }
 
-    pub fn record_outage(&self, upstream: &str) {
-        let mut next_trial = self.next_trial.lock();
-        let counted =
+    /// `party` is absent when no request can have caused the failure.
+    pub fn record_outage(&self, upstream: &str, party: Option<Fingerprint>) {
+        let mut run = self.run.lock();
+        let before =
             self.outages.fetch_update(Relaxed, Relaxed, |count| (count < OUTAGES_TO_OPEN).then_some(count + 1));
-        if counted == Ok(OUTAGES_TO_OPEN - 1) {
-            *next_trial = Some(Instant::now() + BETWEEN_TRIALS);
+        run.sole_party = party.filter(|_| before == Ok(0) || run.sole_party == party);
+        if before == Ok(OUTAGES_TO_OPEN - 1) {
+            run.next_trial = Some(Instant::now() + BETWEEN_TRIALS);
             tracing::warn!(upstream, "the shop is down; calls are refused until a trial succeeds");
         }
     }
@@ -56,20 +73,32 @@ impl Breaker {
 mod tests {
     use super::*;
 
+    const ONE: Fingerprint = Fingerprint(1);
+    const OTHER: Fingerprint = Fingerprint(2);
+
     #[tokio::test(start_paused = true)]
     async fn opens_on_an_unbroken_run_and_admits_one_trial_at_a_time() {
         let breaker = Breaker::default();
-        let outages = |count| (0..count).for_each(|_| breaker.record_outage("shop"));
+        let outages = |count| (0..count).for_each(|_| breaker.record_outage("shop", None));
         outages(OUTAGES_TO_OPEN - 1);
         breaker.record_answer("shop");
         outages(OUTAGES_TO_OPEN - 1);
-        assert_eq!(breaker.admit(), Ok(()));
+        assert_eq!(breaker.admit(ONE), Ok(()));
         outages(1);
-        assert_eq!(breaker.admit(), Err(BETWEEN_TRIALS));
+        assert_eq!(breaker.admit(ONE), Err(BETWEEN_TRIALS));
 
         tokio::time::advance(BETWEEN_TRIALS).await;
-        assert_eq!([breaker.admit(), breaker.admit()], [Ok(()), Err(BETWEEN_TRIALS)]);
+        assert_eq!([breaker.admit(ONE), breaker.admit(OTHER)], [Ok(()), Err(BETWEEN_TRIALS)]);
         breaker.record_answer("shop");
-        assert_eq!(breaker.admit(), Ok(()));
+        assert_eq!(breaker.admit(ONE), Ok(()));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn one_callers_failures_stop_only_that_caller() {
+        let breaker = Breaker::default();
+        (0..2 * OUTAGES_TO_OPEN).for_each(|_| breaker.record_outage("shop", Some(ONE)));
+        assert_eq!([breaker.admit(ONE), breaker.admit(OTHER)], [Err(BETWEEN_TRIALS), Ok(())]);
+        breaker.record_outage("shop", Some(OTHER));
+        assert_eq!(breaker.admit(OTHER), Err(BETWEEN_TRIALS));
     }
 }

@@ -10,7 +10,7 @@ use http::HeaderMap;
 use http::header::CONTENT_TYPE;
 use moka::Expiry;
 
-use super::{Answer, Request, SendError, Terms, Upstream, Wait};
+use super::{Answer, Request, SendError, Tally, Terms, Upstream, Wait};
 use crate::fingerprint::Fingerprint;
 
 /// What an entry takes besides its body.
@@ -54,18 +54,18 @@ impl Cache {
         self.0.weighted_size()
     }
 
-    /// Must be polled to its end, or each waiter would start the request anew.
-    pub async fn read(
+    pub async fn get(&self, key: Key, tally: &Tally) -> Option<Answer> {
+        self.0.get(&key).await.inspect(|_| tally.note_cache(true))
+    }
+
+    /// For a miss. Must be polled to its end, or each waiter would start the request anew.
+    pub async fn load(
         &self,
         key: Key,
         upstream: &Upstream,
         request: &Request,
         terms: Terms<'_>,
     ) -> Result<Answer, SendError> {
-        if let Some(answer) = self.0.get(&key).await {
-            terms.tally.note_cache(true);
-            return Ok(answer);
-        }
         terms.tally.note_cache(false);
         let _waiting = terms.tally.wait(Wait::SharedAnswer);
         let mut own = None;

@@ -6,7 +6,9 @@
 use std::collections::VecDeque;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::task::{Context, Poll};
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
@@ -20,7 +22,11 @@ pub struct Size {
 }
 
 #[derive(Default)]
-pub struct Gate(Mutex<State>);
+pub struct Gate {
+    state: Mutex<State>,
+    /// A moving average of how long the shop takes.
+    usual_micros: AtomicU64,
+}
 
 #[derive(Default)]
 struct State {
@@ -50,7 +56,7 @@ pub struct Turn(oneshot::Receiver<Place>);
 impl Gate {
     /// `None` when there is no room in the queue.
     pub fn enter(self: &Arc<Self>, party: Fingerprint, size: Size) -> Option<Entry> {
-        let mut state = self.0.lock();
+        let mut state = self.state.lock();
         state.places = size.places;
         self.admit_waiters(&mut state);
         if state.in_flight < state.places {
@@ -68,12 +74,22 @@ impl Gate {
         Some(Entry::Later(Turn(turn)))
     }
 
+    pub fn note_time(&self, time: Duration) {
+        let (usual, time) = (self.usual_micros.load(Relaxed), time.as_micros() as u64);
+        self.usual_micros.store(if usual == 0 { time } else { (usual * 7 + time) / 8 }, Relaxed);
+    }
+
+    /// How long most requests take, with a margin.
+    pub fn usual_time(&self) -> Duration {
+        Duration::from_micros(self.usual_micros.load(Relaxed) * 5 / 4)
+    }
+
     pub fn in_flight(&self) -> usize {
-        self.0.lock().in_flight
+        self.state.lock().in_flight
     }
 
     pub fn queued(&self) -> usize {
-        self.0.lock().queued()
+        self.state.lock().queued()
     }
 
     fn admit_waiters(self: &Arc<Self>, state: &mut State) {
@@ -115,7 +131,7 @@ impl State {
 impl Drop for Place {
     fn drop(&mut self) {
         if let Some(gate) = self.0.take() {
-            let mut state = gate.0.lock();
+            let mut state = gate.state.lock();
             state.in_flight -= 1;
             gate.admit_waiters(&mut state);
         }

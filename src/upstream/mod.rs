@@ -13,7 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_LENGTH, CONTENT_TYPE};
+use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use tokio::time::{Instant, timeout_at};
 
@@ -23,6 +23,9 @@ use crate::platform::{Meaning, Platform};
 pub use breaker::Breaker;
 pub use gate::Gate;
 pub use tally::{Tally, Totals, Wait};
+
+/// PHP scripts also put charsets into `Content-Encoding`, which mean nothing.
+const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"];
 
 pub struct Upstream {
     pub name: String,
@@ -71,9 +74,9 @@ pub struct Terms<'a> {
     /// Parties take turns in the queue.
     pub party: Fingerprint,
     pub is_write: bool,
-    /// A request still queued by then is never sent.
+    /// A request still queued by then is never sent. One that is sent has the upstream's whole timeout from then
+    /// on, and keeps its place that long, since PHP works on whether or not anyone waits.
     pub start_by: Instant,
-    pub finish_by: Instant,
     /// Headers that only tell where a request came from.
     pub provenance: &'a [(HeaderName, HeaderValue)],
     pub tally: &'a Tally,
@@ -138,12 +141,15 @@ impl SendError {
 
 impl Upstream {
     pub async fn send(&self, request: &Request, terms: Terms<'_>) -> Result<Answer, SendError> {
-        self.breaker.admit().map_err(SendError::Down)?;
+        self.breaker.admit(terms.party).map_err(SendError::Down)?;
         let _place = match self.gate.enter(terms.party, self.gate_size).ok_or(SendError::Overloaded)? {
             gate::Entry::Now(place) => place,
             gate::Entry::Later(turn) => {
                 let _queued = terms.tally.wait(Wait::Queue);
-                let place = timeout_at(terms.start_by, turn).await.map_err(|_| SendError::NoTurn)?;
+                // Sent any later, it would take a worker and its answer would still come too late.
+                let place = timeout_at(terms.start_by - self.gate.usual_time().min(self.timeout / 2), turn)
+                    .await
+                    .map_err(|_| SendError::NoTurn)?;
                 place.ok_or(SendError::Overloaded)?
             }
         };
@@ -153,20 +159,23 @@ impl Upstream {
         }
 
         let _waiting = terms.tally.start_request(terms.is_write, started);
+        let finish_by = started + if terms.is_write { self.write_timeout } else { self.timeout };
         // The shop may close a kept connection just as it is used again. Only a read can safely be repeated.
         let mut may_repeat = !terms.is_write;
         let outcome = loop {
-            match self.exchange(request, &terms).await {
+            match self.exchange(request, terms.provenance, finish_by).await {
                 Err(SendError::Broken) if may_repeat => may_repeat = false,
                 outcome => break outcome,
             }
         };
         terms.tally.finish_request(request, outcome.as_ref().ok());
         match &outcome {
-            Ok(answer) if !self.is_outage(answer) => self.breaker.record_answer(&self.name),
-            // Its time was spent in our own queue, which says nothing about the shop.
-            Err(SendError::TimedOut) if started.elapsed() < self.timeout / 2 => {}
-            _ => self.breaker.record_outage(&self.name),
+            Ok(answer) if !self.is_outage(answer) => {
+                self.breaker.record_answer(&self.name);
+                self.gate.note_time(started.elapsed());
+            }
+            Err(SendError::Unreachable(_)) => self.breaker.record_outage(&self.name, None),
+            _ => self.breaker.record_outage(&self.name, Some(terms.party)),
         }
         outcome
     }
@@ -174,14 +183,8 @@ impl Upstream {
     /// A request of the gateway's own, for no caller.
     pub async fn fetch(&self, target: &str) -> Result<Answer, SendError> {
         let (deadline, tally) = (Instant::now() + self.timeout, Tally::default());
-        let terms = Terms {
-            party: Fingerprint(0),
-            is_write: false,
-            start_by: deadline,
-            finish_by: deadline,
-            provenance: &[],
-            tally: &tally,
-        };
+        let terms =
+            Terms { party: Fingerprint(0), is_write: false, start_by: deadline, provenance: &[], tally: &tally };
         self.send(&Request::new(Method::GET, target), terms).await
     }
 
@@ -199,20 +202,32 @@ impl Upstream {
         headers
     }
 
-    async fn exchange(&self, request: &Request, terms: &Terms<'_>) -> Result<Answer, SendError> {
+    async fn exchange(
+        &self,
+        request: &Request,
+        provenance: &[(HeaderName, HeaderValue)],
+        finish_by: Instant,
+    ) -> Result<Answer, SendError> {
         let url = [self.base_url.as_str(), &request.target].concat();
         let url = url.parse().map_err(|_| SendError::Unreachable(Obstacle::Name))?;
         let mut outgoing = reqwest::Request::new(request.method.clone(), url);
-        *outgoing.headers_mut() = self.headers_for(request, terms.provenance);
+        *outgoing.headers_mut() = self.headers_for(request, provenance);
         *outgoing.body_mut() = request.body.clone().map(Into::into);
 
         let mut head = None;
         let receive = async {
             let mut response = self.client.execute(outgoing).await.map_err(|error| classify(&error))?;
-            head = Some((response.status(), std::mem::take(response.headers_mut())));
+            let (_, headers) = head.insert((response.status(), std::mem::take(response.headers_mut())));
+            // The client removes the header of an encoding that it has undone.
+            if headers
+                .get(CONTENT_ENCODING)
+                .is_some_and(|it| COMPRESSIONS.iter().any(|name| it.as_bytes().eq_ignore_ascii_case(name.as_bytes())))
+            {
+                return Err(SendError::Broken);
+            }
             read_body(&mut response, self.max_answer_bytes).await
         };
-        let body = timeout_at(terms.finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
+        let body = timeout_at(finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
         match head {
             Some((status, headers)) => Ok(Answer { status, headers, body }),
             None => Err(body.err().unwrap_or(SendError::Broken)),

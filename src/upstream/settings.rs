@@ -29,6 +29,20 @@ const RESERVED_HEADERS: [&str; 13] = [
     "x-request-id",
 ];
 
+/// Credentials, and what frameworks let override the host, the route or the method.
+const NEVER_ARGUMENTS: [&str; 10] = [
+    "authorization",
+    "cookie",
+    "forwarded",
+    "host",
+    "x-forwarded-host",
+    "x-forwarded-prefix",
+    "x-forwarded-proto",
+    "x-http-method-override",
+    "x-original-url",
+    "x-rewrite-url",
+];
+
 /// Below the five seconds after which Apache closes an idle connection, so that a write does not meet a closing one.
 const IDLE_CONNECTION: Duration = Duration::from_secs(4);
 
@@ -97,7 +111,7 @@ impl Upstream {
     /// Whether the gateway decides this header, so that no argument may.
     pub fn sets_header(&self, name: &HeaderName) -> bool {
         RESERVED_HEADERS.contains(&name.as_str())
-            || matches!(name.as_str(), "host" | "authorization" | "cookie" | "x-http-method-override")
+            || NEVER_ARGUMENTS.contains(&name.as_str())
             || self.headers.contains_key(name)
             || self.forwarded.contains(name)
     }

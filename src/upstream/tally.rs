@@ -37,7 +37,7 @@ pub enum Wait {
 #[derive(Default)]
 struct State {
     totals: Totals,
-    has_written: bool,
+    first_write: Option<Instant>,
     /// How many of each kind of [`Wait`] are going on, and since when that has been so.
     waits: [u32; 3],
     since: Option<Instant>,
@@ -57,11 +57,15 @@ impl Tally {
 
     /// Whether a write has been handed to the network.
     pub fn has_written(&self) -> bool {
-        self.0.lock().has_written
+        self.first_write().is_some()
+    }
+
+    pub fn first_write(&self) -> Option<Instant> {
+        self.0.lock().first_write
     }
 
     pub fn is_awaiting_answer(&self) -> bool {
-        self.0.lock().waits[Wait::Upstream as usize] > 0
+        matches!(self.0.lock().waits, [own, queued, shared] if own > 0 || (shared > 0 && queued == 0))
     }
 
     pub fn wait(&self, kind: Wait) -> Waiting<'_> {
@@ -72,7 +76,7 @@ impl Tally {
     pub(super) fn start_request(&self, is_write: bool, now: Instant) -> Waiting<'_> {
         let mut state = self.0.lock();
         state.totals.requests += 1;
-        state.has_written |= is_write;
+        state.first_write = state.first_write.or(is_write.then_some(now));
         state.begin(Wait::Upstream, now);
         Waiting(self, Wait::Upstream)
     }

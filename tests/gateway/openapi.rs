@@ -85,6 +85,7 @@ async fn a_shop_that_is_down_at_start_is_tried_until_it_serves_its_document() {
     let status = async |path| Reply::of(http().get(format!("{}{path}", gateway.url))).await.status;
     assert_eq!([status("/healthz").await, status("/readyz").await], [200, 503]);
     assert_eq!(gateway.client("/mcp").send("tools/list", json!({})).await.status, 503);
+    assert_eq!(gateway.client("/mcp").send("prompts/list", json!({})).await.result()["prompts"], json!([]));
 
     shop.answer(MockAnswer::new(200, "application/yaml", DOCUMENT));
     eventually("the gateway is ready", async || status("/readyz").await == 200).await;

@@ -1,6 +1,7 @@
 //! What shields the shop and its shoppers: write locks, the queue, the breaker and the cache.
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use futures_util::future::join_all;
 use serde_json::json;
@@ -174,4 +175,70 @@ async fn a_minted_context_token_never_reaches_a_second_caller() {
         assert_eq!(replies.iter().filter(|reply| format!("{reply:?}").contains("token-0")).count(), 1);
         assert_eq!(shop.count(), if is_in_body { 5 } else { 1 });
     }
+}
+
+#[tokio::test]
+async fn steady_overload_stays_under_the_cap_and_some_calls_keep_succeeding() {
+    let (_gateway, shop, client) = mocked("platform: rest, maxConcurrency: 2, timeout: 2s", TOOLS).await;
+    shop.answer(slow(400));
+    let arrivals = (0..100).map(async |number| {
+        tokio::time::sleep(Duration::from_millis(number * 40)).await;
+        client.call("read", json!({})).await.result()["isError"] == false
+    });
+    let succeeded = join_all(arrivals).await;
+    assert_eq!(shop.peak(), 2);
+    assert!(succeeded[50..].contains(&true) && succeeded.contains(&false));
+}
+
+#[tokio::test]
+async fn one_callers_timeouts_do_not_open_the_breaker_for_others() {
+    let (_gateway, shop, client) = mocked("platform: spryker, timeout: 1s", TOOLS).await;
+    shop.script(|seen| slow(if seen.header(GUEST) == Some("heavy") { 30_000 } else { 0 }));
+    let heavy = client.with(GUEST, "heavy");
+    join_all((0..12).map(|_| heavy.failing("read", json!({})))).await;
+    eventually("it is stopped", async || heavy.call("read", json!({})).await.text().contains("is down")).await;
+    client.with(GUEST, "light").ok("read", json!({})).await;
+}
+
+#[tokio::test]
+async fn the_lock_is_kept_when_the_shops_proxy_gives_up_on_a_write() {
+    let (_gateway, shop, client) = mocked("platform: spryker, timeout: 2s", TOOLS).await;
+    shop.answer(MockAnswer::json(504, "").after(1000));
+    let guest = client.with(GUEST, "g");
+    assert_contains(&guest.failing("write", json!({})).await.to_string(), &["outcome is unknown"]);
+    assert_contains(&guest.failing("write", json!({})).await.to_string(), &["never sent"]);
+    assert_eq!(shop.count(), 1);
+}
+
+#[tokio::test]
+async fn a_shoppers_waiting_writes_are_bounded_too() {
+    let (_gateway, shop, client) = mocked("platform: spryker, maxQueue: 20, timeout: 3s", TOOLS).await;
+    shop.answer(slow(30_000));
+    let guest = client.with(GUEST, "g");
+    let errors = join_all((0..30).map(|_| guest.failing("write", json!({})))).await;
+    assert_eq!(errors.iter().filter(|error| error.to_string().contains("fewer calls at once")).count(), 9);
+}
+
+#[tokio::test]
+async fn a_batch_runs_to_its_end_when_its_client_hangs_up() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    shop.answer(slow(300));
+    let write = json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": "write" } });
+    let old = client.speaking("2025-03-26");
+    tokio::select! {
+        _ = old.post(json!([write, write, write]).to_string()) => panic!("answered too early"),
+        () = eventually("the first is sent", async || shop.count() > 0) => {}
+    }
+    eventually("all are sent", async || shop.count() == 3).await;
+}
+
+#[tokio::test]
+async fn a_failed_read_of_the_etag_says_that_the_write_was_never_sent() {
+    let (_gateway, shop, client) =
+        mocked("platform: rest", "\n    tools: { write: { request: PUT /thing, etag: true } }").await;
+    shop.answer(MockAnswer::json(504, ""));
+    assert_eq!(
+        client.failing("write", json!({})).await["message"],
+        "Gateway Timeout. The request was never sent, so nothing has changed."
+    );
 }

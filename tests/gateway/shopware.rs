@@ -145,6 +145,7 @@ async fn without_token_or_session_reads_are_served_and_a_cart_write_is_refused()
         );
         let before = shop.request_count();
         assert_contains(add(&nobody, "108_1").await.text(), &["sw-context-token", "Mcp-Session-Id", "shopper"]);
+        assert_eq!(log_in(&nobody).await.result()["isError"], true);
         assert_eq!(shop.request_count(), before);
     }
     assert_eq!(client.call("readCustomer", json!({})).await.status, 401);
@@ -187,4 +188,20 @@ async fn the_ai_catalog_has_the_documented_entry_unless_advertising_is_off() {
         }
         client.ok(CONTEXT, json!({})).await;
     }
+}
+
+#[tokio::test]
+async fn a_batch_follows_the_rotation_of_the_callers_token() {
+    let (_gateway, _shop, client) = serve("").await;
+    let call = |name, arguments| json!({ "jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": { "name": name, "arguments": arguments } });
+    let batch = json!([
+        call("loginCustomer", json!({ "username": ADA.email, "password": ADA.password })),
+        call(CONTEXT, json!({}))
+    ]);
+    let reply = client.speaking("2025-03-26").with("sw-context-token", "mine").post(batch.to_string()).await;
+    let context = &reply.message[1]["result"]["structuredContent"];
+    assert_eq!(
+        [&context["customerAuthenticated"], &context["token"]],
+        [&json!(true), &json!(reply.header("sw-context-token"))]
+    );
 }

@@ -106,7 +106,6 @@ impl Authority {
             party: Fingerprint(self.network),
             is_write,
             start_by: now + upstream.timeout,
-            finish_by: now + if is_write { upstream.write_timeout } else { upstream.timeout },
             provenance: std::slice::from_ref(&self.forwarded_for),
             tally: &tally,
         };

@@ -99,7 +99,10 @@ impl Contexts for Shopware {
 
     fn is_context_write(&self, path: &str) -> bool {
         let changes_cart = path.starts_with("/checkout/") || path.ends_with("/add-to-cart");
-        changes_cart || path.starts_with("/context")
+        changes_cart
+            || path.starts_with("/context")
+            || path.starts_with("/account/login")
+            || path == "/account/register"
     }
 
     fn context_tool(&self) -> Operation {

@@ -23,7 +23,7 @@ fn requests_to(shop: &SampleShop, path_end: &str) -> usize {
 
 /// Ada in another of her Store API clients.
 async fn elsewhere(gateway: &Gateway) -> Client {
-    let client = gateway.client("/plain");
+    let client = gateway.client("/plain").with("sw-context-token", "another-app");
     let reply = client.call("login", json!({ "email": ADA.email, "password": ADA.password })).await;
     client.with("sw-context-token", reply.header("sw-context-token"))
 }
