@@ -7,7 +7,7 @@ mod arguments;
 mod caller;
 mod context;
 mod customer;
-pub mod discovery;
+mod discovery;
 mod failure;
 mod php;
 mod plan;

@@ -4,16 +4,15 @@ use std::sync::Arc;
 
 use http::HeaderValue;
 use serde_json::{Value, json};
-use tokio::time::Instant;
 
+use super::exchange::Exchange;
 use super::message::{Method, Request, VERSIONS};
 use super::reply::{Response, server_info};
 use super::{Delivery, headers, library, stream};
-use crate::call::{Call, Era, Failure, Session, ToolResult, Visit};
+use crate::call::{Call, Era, Failure, Session, ToolResult};
 use crate::catalog::{Action, Endpoint, Tool};
 use crate::json;
 use crate::problem::shortened;
-use crate::telemetry::Trace;
 
 pub enum Outcome {
     Tool(ToolResult),
@@ -25,33 +24,18 @@ pub enum Outcome {
     Stream(Response),
 }
 
-/// How far a request came, which is needed also when it failed.
-#[derive(Default)]
-pub struct Progress<'a> {
-    pub is_modern: bool,
-    pub version: &'static str,
-    pub call: Option<Arc<Call>>,
-    pub tool: Option<&'a Tool>,
-}
-
-pub async fn dispatch<'a>(
-    visit: Visit<'a>,
-    request: &Request<'a>,
-    delivery: Delivery<'_>,
-    trace: &Trace,
-    started: Instant,
-    progress: &mut Progress<'a>,
-) -> Result<Outcome, Failure> {
+pub async fn dispatch(exchange: &mut Exchange<'_>, delivery: Delivery<'_>) -> Result<Outcome, Failure> {
+    let (visit, request) = (exchange.visit, exchange.request);
     let (era, version) = headers::negotiate(visit.headers, request)?;
-    (progress.is_modern, progress.version) = (era == Era::Modern, version);
+    (exchange.is_modern, exchange.version) = (era == Era::Modern, version);
     let is_initialize = request.method == Method::Initialize;
     if is_initialize && matches!(delivery, Delivery::InBatch) {
         return Err(Failure::InvalidRequest("`initialize` cannot be part of a batch.".into()));
     }
     if request.method == Method::CallTool {
-        progress.tool = visit.endpoint.tool(&request.required_name()?);
+        exchange.tool = visit.endpoint.tool(&request.required_name()?);
     }
-    let needs_all_tools = match progress.tool {
+    let needs_all_tools = match exchange.tool {
         Some(tool) => matches!(tool.action, Action::Discovery(_)),
         None => matches!(request.method, Method::CallTool | Method::ListTools),
     };
@@ -63,17 +47,17 @@ pub async fn dispatch<'a>(
         return Err(Failure::Stopping);
     }
     // A client that starts again may still send the id of the session that it lost.
-    let call = &*progress.call.insert(Call::open(visit, era, !is_initialize, trace, started).await?);
+    let call = &*exchange.call.insert(Call::open(visit, era, !is_initialize, &exchange.trace, exchange.started).await?);
     call.limit().await?;
     // The shop itself checks the key of a call that reaches it.
-    if is_initialize || (progress.tool.and_then(Tool::route).is_none() && call.has_own_access_key()) {
+    if is_initialize || (exchange.tool.and_then(Tool::route).is_none() && call.has_own_access_key()) {
         Box::pin(call.check_access_key()).await?;
     }
     if request.method != Method::CallTool {
         return Box::pin(other_method(call, request, version, delivery)).await;
     }
 
-    let Some(tool) = progress.tool else {
+    let Some(tool) = exchange.tool else {
         return Err(Failure::InvalidParams(format!("Tool not found: \"{}\".", shortened(&request.required_name()?))));
     };
     let arguments = request.argument_object()?;
@@ -81,7 +65,7 @@ pub async fn dispatch<'a>(
         headers::check_mirrors(visit.headers, tool, arguments)?;
     }
     let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
-    progress.tool = Some(tool);
+    exchange.tool = Some(tool);
     call.run(tool, arguments).await.map(Outcome::Tool)
 }
 

@@ -1,5 +1,6 @@
 //! MCP over Streamable HTTP, both eras on one URL.
 
+mod exchange;
 mod headers;
 mod library;
 mod message;
@@ -7,20 +8,18 @@ mod methods;
 pub mod reply;
 mod stream;
 
+use http::StatusCode;
 use http::header::ACCEPT;
-use http::{HeaderValue, StatusCode};
 use tokio::time::Instant;
 
-use crate::call::{Call, Era, Failure, REQUEST_ID, TRACEPARENT, Visit};
+use crate::call::{Call, Era, Failure, Visit};
 use crate::config::Limits;
 use crate::json::{self, Json};
-use crate::telemetry::Event;
+use exchange::Exchange;
+pub use exchange::SERVER_TIMING;
 pub use message::VERSIONS;
 use message::{Message, Request};
-use methods::Progress;
 use reply::{Reply, Response};
-
-pub static SERVER_TIMING: http::HeaderName = http::HeaderName::from_static("server-timing");
 
 pub async fn post(visit: Visit<'_>, body: &[u8], limits: &Limits) -> Result<Response, Failure> {
     let started = Instant::now();
@@ -78,43 +77,20 @@ async fn answer(visit: Visit<'_>, message: Json<'_>, delivery: Delivery<'_>, sta
 }
 
 async fn answer_request(visit: Visit<'_>, request: &Request<'_>, delivery: Delivery<'_>, started: Instant) -> Reply {
-    let (telemetry, endpoint) = (&visit.gateway.telemetry, visit.endpoint);
-    let in_meta = request.meta.traceparent.and_then(Json::as_str);
-    let traceparent =
-        in_meta.as_deref().map(str::as_bytes).or(visit.headers.get(&TRACEPARENT).map(HeaderValue::as_bytes));
-    let trace = telemetry.trace(traceparent);
-
-    let mut progress = Progress::default();
-    let outcome = methods::dispatch(visit, request, delivery, &trace, started, &mut progress).await;
-    let (mut reply, label, status) = reply::to(request, outcome, &progress, endpoint);
-    if let Some(call) = &progress.call {
+    let mut exchange = Exchange::new(visit, request, started);
+    let outcome = methods::dispatch(&mut exchange, delivery).await;
+    let (mut reply, label, status) = reply::to(&exchange, outcome);
+    if let Some(call) = &exchange.call {
         let notices = call.take_notices();
         reply.headers.extend(notices.context_token);
         if notices.tools_changed {
-            let accept = visit.headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok());
+            let mut accept = visit.headers.get_all(ACCEPT).iter().filter_map(|value| value.to_str().ok());
             let can_stream =
-                matches!(delivery, Delivery::Alone(_)) && { accept }.any(|it| it.contains("text/event-stream"));
+                matches!(delivery, Delivery::Alone(_)) && accept.any(|it| it.contains("text/event-stream"));
             Box::pin(stream::announce_new_tools(call, &mut reply, can_stream)).await;
         }
     }
-
-    let event = Event {
-        endpoint: &endpoint.path,
-        upstream: &endpoint.upstream.name,
-        method: request.method.name(),
-        protocol_version: progress.version,
-        tool: progress.tool.map(|tool| (tool.name.as_str(), &tool.meters)),
-        outcome: label,
-        status,
-        elapsed: started.elapsed(),
-        shop: progress.call.as_ref().map(|call| call.tally.totals()).unwrap_or_default(),
-        request_bytes: request.size,
-        response_bytes: reply.size(),
-        trace: &trace,
-    };
-    telemetry.record(&event);
-    reply.headers.extend(event.server_timing().map(|timing| (SERVER_TIMING.clone(), timing)));
-    reply.headers.insert(&REQUEST_ID, trace.request_id);
+    exchange.finish(&mut reply, label, status);
     reply
 }
 

@@ -9,8 +9,9 @@ use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{Either, Full};
 use serde_json::{Value, json};
 
-use super::message::{Method, Request};
-use super::methods::{Outcome, Progress};
+use super::exchange::Exchange;
+use super::message::Method;
+use super::methods::Outcome;
 use crate::call::{Content, Failure, Refusal, SESSION_HEADER, ToolResult, Wire};
 use crate::catalog::Endpoint;
 use crate::config::sign_in::Challenge;
@@ -116,13 +117,9 @@ pub fn refused(gateway: &Gateway, endpoint: Option<&Endpoint>, id: Option<Json<'
 }
 
 /// The answer to a request, with its outcome and status for logs and metrics.
-pub(super) fn to(
-    request: &Request<'_>,
-    outcome: Result<Outcome, Failure>,
-    progress: &Progress<'_>,
-    endpoint: &Endpoint,
-) -> (Reply, &'static str, u16) {
-    let (id, is_modern) = (request.id, progress.is_modern);
+pub(super) fn to(exchange: &Exchange<'_>, outcome: Result<Outcome, Failure>) -> (Reply, &'static str, u16) {
+    let (request, endpoint) = (exchange.request, exchange.visit.endpoint);
+    let (id, is_modern) = (request.id, exchange.is_modern);
     let reply = match outcome {
         Ok(Outcome::Tool(result)) => tool_result(id, is_modern, &result),
         Ok(Outcome::Result(object)) => object_result(id, is_modern, &object, None),
@@ -144,7 +141,7 @@ pub(super) fn to(
         Err(failure) => {
             return match failure.into_wire(&endpoint.resource_metadata_url()) {
                 (label, Wire::Result(error)) if request.method == Method::CallTool => {
-                    (tool_result(id, is_modern, &ToolResult::failed(&error, progress.tool)), label, error.status_code)
+                    (tool_result(id, is_modern, &ToolResult::failed(&error, exchange.tool)), label, error.status_code)
                 }
                 (label, wire) => {
                     let reply = error(Some(id), wire.into_refusal());

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use tokio::time::Instant;
 
 use super::{JSON, Refusal};
-use crate::call::{Call, Era, Failure, REQUEST_ID, TRACEPARENT, Visit, discovery};
+use crate::call::{Call, Era, Failure, REQUEST_ID, TRACEPARENT, Visit};
 use crate::catalog::{Catalog, Tool};
 use crate::config::Limits;
 use crate::gateway::Gateway;
@@ -116,7 +116,7 @@ impl Trial {
 /// Without the ids, which are new for each call.
 async fn preview(visit: Visit<'_>, tool: &Tool, arguments: Json<'_>) -> Result<Option<String>, Failure> {
     let call = Call::open(visit, Era::Legacy, true, &visit.gateway.telemetry.trace(None), Instant::now()).await?;
-    let (tool, arguments) = discovery::resolve(visit.endpoint, tool, arguments)?;
+    let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
     let is_id = |line: &str| line.split_once(": ").is_some_and(|(name, _)| REQUEST_ID == name || TRACEPARENT == name);
     Ok(call.preview(tool, arguments)?.map(|text| text.split_inclusive('\n').filter(|line| !is_id(line)).collect()))
 }

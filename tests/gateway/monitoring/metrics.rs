@@ -133,3 +133,16 @@ async fn gauges_follow_sessions_streams_and_the_process() {
         assert!(scrape.get("process_open_fds", &[]) < scrape.get("process_max_fds", &[]));
     }
 }
+
+#[tokio::test]
+async fn a_call_whose_client_hangs_up_is_counted() {
+    let shop = Mock::start(|_| MockAnswer::json(200, "{}").after(30_000)).await;
+    let gateway = Gateway::start(&shop.url, CONFIG).await;
+    let client = gateway.client("/mcp");
+    tokio::select! {
+        _ = client.call("stock", json!({ "sku": "1" })) => panic!("answered too early"),
+        () = eventually("the shop has the request", async || shop.count() == 1) => {}
+    }
+    let counted = async || Scrape::of(&gateway).await.get("shopmcp_upstream_duration_seconds_count", &STOCK) == 1.0;
+    eventually("the call is counted", counted).await;
+}
