@@ -1,5 +1,7 @@
 //! Builds one endpoint: gathers operations from its sources, and compiles those that are exposed.
 
+mod warnings;
+
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
@@ -154,10 +156,16 @@ impl Builder<'_> {
             exclude: self.config.exclude.clone(),
             code_bucket: self.config.code_bucket.clone(),
         };
-        let found = resources::read(&search, self.problems);
+        let mut found = resources::read(&search, self.problems);
+        self.warn_of_idle_settings(&found);
+        self.correct(&mut found.operations);
         self.sources.files.extend(found.files);
         self.sources.searches.push(search);
         found.operations
+    }
+
+    fn correct(&self, operations: &mut [Operation]) {
+        operations.iter_mut().for_each(|operation| self.upstream.platform.correct_operation(operation));
     }
 
     fn document_target(&self, config: &OpenApiConfig) -> Option<String> {
@@ -200,12 +208,8 @@ impl Builder<'_> {
         upstream.platform.correct_document(document.root_mut());
         let mut api = document.read(self.problems);
         self.sources.files.append(&mut api.files);
-        for operation in &mut api.operations {
-            upstream.platform.correct_operation(operation);
-            if !upstream.has_base_path() {
-                operation.path.insert_str(0, &api.base_path);
-            }
-        }
+        self.correct(&mut api.operations);
+        api.prefix_routes(upstream.has_base_path(), self.problems);
         let patterns = config.expose.clone().unwrap_or_else(|| vec!["reads".into()]);
         for unmatched in openapi::expose::expose(&mut api.operations, &patterns) {
             let remedy =
@@ -244,7 +248,6 @@ impl Builder<'_> {
         compiler: &mut Compiler<'_>,
     ) -> Vec<Outline> {
         let (file, path, upstream) = (self.file, self.path, self.upstream);
-        let known = operations.iter().rev().map(|operation| (operation.name.as_str(), operation)).collect();
         let (mut declared, mut replaced) = (Vec::new(), HashSet::new());
         for (name, config) in &self.config.tools {
             let locate = |key: &str| file.locate(&["endpoints", path, "tools", name, key]);
@@ -255,12 +258,14 @@ impl Builder<'_> {
             if lost_its_request || (declaration.operation_name().is_some() && !has_all_operations) {
                 continue;
             }
-            replaced.extend(declaration.operation_name().map(str::to_owned));
-            declared.extend(declaration.read(&known, self.problems).map(|operation| (operation, config)));
+            if let Some((operation, position)) = declaration.read(&operations, self.problems) {
+                replaced.extend(position);
+                declared.push((operation, config));
+            }
         }
 
         let (mut unexposed, plain) = (Vec::new(), ToolConfig::default());
-        for operation in operations.into_iter().filter(|operation| !replaced.contains(&operation.name)) {
+        for (_, operation) in operations.into_iter().enumerate().filter(|(position, _)| !replaced.contains(position)) {
             if operation.exposed {
                 let tool = compiler.compile(&operation, &plain, Action::Forward);
                 self.add(compiled, tool, operation);
@@ -283,6 +288,10 @@ impl Builder<'_> {
         let (name, origin) = (&operation.name, operation.origin.clone());
         let tool = match tool {
             Ok(tool) => tool,
+            // Unlike a pattern in `expose`, `mcp` asks for this very tool.
+            Err((_, cause, remedy)) if operation.reference.is_some() => {
+                return self.problems.error(origin, format!("`{name}` cannot be a tool: {cause}"), remedy);
+            }
             Err((_, cause, remedy)) => {
                 return self.problems.warning(origin, format!("`{name}` is skipped: {cause}"), remedy);
             }
@@ -295,35 +304,10 @@ impl Builder<'_> {
             let remedy = "Give it a name of at most 64 letters, digits, `_` and `-`.";
             self.problems.warning(origin, format!("some clients will refuse the tool name `{name}`"), remedy);
         }
+        self.warn_of_dropped_headers(&operation);
         compiled.positions.insert(name.clone(), compiled.tools.len());
         compiled.tools.push(tool);
         compiled.operations.push(operation);
-    }
-
-    fn warn_of_no_tools(&mut self, unexposed: &[Outline]) {
-        let remedy = match unexposed.iter().find(|it| it.request.starts_with("GET ")).or(unexposed.first()) {
-            Some(Outline { name, .. }) => format!(
-                "Pick an operation from `shopmcp tools` and add `tools: {{ my-tool: {{ operation: {name} }} }}`, \
-                 or add `mcp: true` to one in its resource schema."
-            ),
-            None => {
-                "Add `resources` with Spryker schemas, an `openapi` document, or `tools` with a `request` each.".into()
-            }
-        };
-        self.problems.warning(self.locate(&[]), format!("the endpoint `{}` has no tools", self.path), remedy);
-    }
-
-    fn warn_of_closed_tools(&mut self, tools: &[Tool]) {
-        let needs_role = |tool: &&Tool| tool.access.as_ref().is_some_and(|rule| rule.expression.needs_role());
-        let closed: Vec<_> = tools.iter().filter(needs_role).map(|tool| tool.name.as_str()).collect();
-        if self.verifier.is_none() && self.config.sign_in.0.is_none() && !closed.is_empty() {
-            let cause = format!(
-                "these tools need a role and stay closed, since no token can be verified: {}",
-                closed.join(", ")
-            );
-            let remedy = "Add `jwtPublicKey` to the upstream, or `signIn: true` to the endpoint.";
-            self.problems.warning(self.locate(&[]), cause, remedy);
-        }
     }
 
     fn compile_resources(&mut self, compiler: &mut Compiler<'_>) -> Vec<Resource> {

@@ -51,11 +51,19 @@ pub struct Endpoint {
 pub struct Outline {
     pub name: String,
     pub request: String,
+    pub read_only: bool,
+    /// Open to callers without credentials.
+    pub is_public: bool,
 }
 
 impl From<&Operation> for Outline {
     fn from(operation: &Operation) -> Self {
-        Self { name: operation.name.clone(), request: format!("{} {}", operation.method, operation.path) }
+        Self {
+            name: operation.name.clone(),
+            request: format!("{} {}", operation.method, operation.path),
+            read_only: operation.annotations.read_only,
+            is_public: operation.access.is_none() && !operation.handles_login,
+        }
     }
 }
 

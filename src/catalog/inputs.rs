@@ -1,14 +1,12 @@
 //! A tool's flat arguments: where each one goes, how it is checked, and the schema that clients see.
 
-use std::collections::HashSet;
-
 use http::HeaderName;
 use serde_json::{Map, Value, json};
 
 use super::names;
 use super::validator::{Validator, Validators};
 use crate::config::ToolConfig;
-use crate::operation::{Body, Encoding, Operation, Parameter, Place, Serialization};
+use crate::operation::{Encoding, Operation, Parameter, Place, Serialization};
 use crate::problem::did_you_mean;
 use crate::upstream::Upstream;
 
@@ -56,11 +54,11 @@ impl Inputs {
         validators: &mut Validators,
     ) -> Result<(Self, Value), Fault> {
         let (parameters, body) = parameters_of(operation, upstream)?;
-        let mut taken = HashSet::new();
+        let wanted: Vec<_> =
+            parameters.iter().map(|it| (it.argument.as_deref().unwrap_or(&it.name), it.place)).collect();
+        let arguments = names::arguments(&wanted);
         let (mut all, mut schemas) = (Vec::new(), Vec::new());
-        for parameter in parameters {
-            let wanted_name = parameter.argument.as_ref().unwrap_or(&parameter.name);
-            let argument = names::claim_argument(wanted_name, parameter.place, &mut taken);
+        for (parameter, argument) in parameters.into_iter().zip(arguments) {
             let validator = validators.compile(&parameter.schema).map_err(|reason| {
                 ("parameters", format!("the schema of `{}` is invalid: {reason}", parameter.name), "Correct it.".into())
             })?;
@@ -160,7 +158,7 @@ fn fitting(value: &Value, input: &Input) -> Result<Value, String> {
     other_reading.filter(|other| input.validator.faults("", other).is_empty()).ok_or_else(|| faults.join(" "))
 }
 
-/// Parameters and body fields in the order in which they claim their names.
+/// Parameters and body fields, by place.
 fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Parameter>, BodyForm), Fault> {
     let is_free_header = |name: &str| name.parse().is_ok_and(|name| !upstream.sets_header(&name));
     let own = operation.parameters.iter().filter(|it| it.place != Place::Header || is_free_header(&it.name));
@@ -175,8 +173,9 @@ fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Para
         .schema
         .get("type")
         .is_none_or(|it| it == "object" || it.as_array().is_some_and(|all| all.contains(&"object".into())));
-    let fields = body.schema["properties"].as_object().filter(|_| is_object && body.encoding != Encoding::Text);
-    if fields.is_none() && !(is_object && declared_fields > 0) {
+    let has_fields = body.schema["properties"].is_object() && is_object && body.encoding != Encoding::Text;
+    let gains_fields = is_object && declared_fields > 0;
+    if !has_fields && !gains_fields {
         if declared_fields > 0 {
             return Err((
                 "parameters",
@@ -190,22 +189,14 @@ fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Para
         });
         return Ok((parameters, BodyForm::Whole));
     }
-    let required =
-        body.required || parameters.iter().any(|parameter| parameter.place == Place::Body && parameter.required);
-    for (name, schema) in fields.into_iter().flatten() {
-        if !parameters.iter().any(|known| known.place == Place::Body && known.name == *name) {
-            parameters.push(field_of(body, name, schema));
+    // A field that the schema requires is needed only once the body is sent.
+    let needs_body = |it: &Parameter| it.place == Place::Body && it.required && !body.requires(&it.name);
+    let required = body.required || parameters.iter().any(needs_body);
+    for field in body.fields().filter(|_| has_fields) {
+        if !parameters.iter().any(|known| known.place == Place::Body && known.name == field.name) {
+            parameters.push(field);
         }
     }
     let open = body.schema.get("additionalProperties").is_some_and(|allowed| allowed != false);
     Ok((parameters, BodyForm::Fields { required, open }))
-}
-
-fn field_of(body: &Body, name: &str, schema: &Value) -> Parameter {
-    let mut field = Parameter::new(name, Place::Body, schema.clone());
-    field.required = body.schema["required"].as_array().is_some_and(|names| names.iter().any(|it| it == name));
-    if let Encoding::Form(special) = &body.encoding {
-        field.serialization = special.get(name).copied().unwrap_or(field.serialization);
-    }
-    field
 }

@@ -15,8 +15,19 @@ pub fn is_identifier(name: &str) -> bool {
     is_portable_tool_name(name) && !name.contains('-') && !name.starts_with(|c: char| c.is_ascii_digit())
 }
 
+/// An argument name for each wire name. Earlier places choose first, and within one, the names that need no change.
+pub fn arguments(wanted: &[(&str, Place)]) -> Vec<String> {
+    let mut in_turn: Vec<_> = wanted.iter().enumerate().collect();
+    in_turn.sort_by_key(|(_, (name, place))| (*place, !is_identifier(name)));
+    let (mut names, mut taken) = (vec![String::new(); wanted.len()], HashSet::new());
+    for (position, &(name, place)) in in_turn {
+        names[position] = claim_argument(name, place, &mut taken);
+    }
+    names
+}
+
 /// The argument name for `wire_name` that is not yet `taken`, which it then is.
-pub fn claim_argument(wire_name: &str, place: Place, taken: &mut HashSet<String>) -> String {
+fn claim_argument(wire_name: &str, place: Place, taken: &mut HashSet<String>) -> String {
     let plain = if is_identifier(wire_name) { wire_name.to_owned() } else { camel_case(wire_name) };
     let prefix = match place {
         Place::Path => "path",
@@ -72,22 +83,23 @@ mod tests {
 
     use super::*;
 
-    fn claim_all(inputs: &[(&str, Place)]) -> Vec<String> {
-        let mut taken = HashSet::new();
-        inputs.iter().map(|&(name, place)| claim_argument(name, place, &mut taken)).collect()
-    }
-
     #[test]
     fn only_invalid_names_change() {
         let wire = ["page[limit]", "filter[company-roles][]", "storage_capacity", "X-Depth", "SKU-list", "3d", "[]"];
         let expected = ["pageLimit", "filterCompanyRoles", "storage_capacity", "xDepth", "skuList", "_3d", "value"];
-        assert_eq!(claim_all(&wire.map(|name| (name, Place::Query))), expected);
+        assert_eq!(arguments(&wire.map(|name| (name, Place::Query))), expected);
     }
 
     #[test]
     fn the_later_of_a_clash_takes_its_place_as_a_prefix() {
         let inputs = [("id", Place::Path), ("id", Place::Query), ("id[]", Place::Query), ("id", Place::Body)];
-        assert_eq!(claim_all(&inputs), ["id", "queryId", "queryId2", "bodyId"]);
+        assert_eq!(arguments(&inputs), ["id", "queryId", "queryId2", "bodyId"]);
+    }
+
+    #[test]
+    fn a_valid_name_is_not_lost_to_a_renamed_one_in_its_place() {
+        assert_eq!(arguments(&[("@id", Place::Body), ("id", Place::Body)]), ["bodyId", "id"]);
+        assert_eq!(arguments(&[("@id", Place::Query), ("id", Place::Body)]), ["id", "bodyId"]);
     }
 
     proptest! {
@@ -95,7 +107,7 @@ mod tests {
 
         #[test]
         fn names_are_identifiers_and_distinct(wire in prop::collection::vec("[aB1_ö\\[\\]. -]{0,3}|a{60,70}|\\PC*", 1..20)) {
-            let names = claim_all(&wire.iter().map(|name| (name.as_str(), Place::Query)).collect::<Vec<_>>());
+            let names = arguments(&wire.iter().map(|name| (name.as_str(), Place::Query)).collect::<Vec<_>>());
             prop_assert!(names.iter().all(|name| is_identifier(name)), "{names:?}");
             prop_assert_eq!(names.iter().collect::<HashSet<_>>().len(), wire.len());
         }

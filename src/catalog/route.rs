@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use super::inputs::{Fault, Inputs};
 use crate::config::{Size, ToolConfig};
 use crate::json::path::JsonPath;
-use crate::operation::{Encoding, Operation, Place, ResourceShape};
+use crate::operation::{Encoding, Operation, Place, QueryArgument, ResourceShape};
 use crate::upstream::Upstream;
 
 const DEFAULT_MAX_RESULT_BYTES: usize = 100_000;
@@ -90,7 +90,8 @@ impl Route {
                 && upstream.platform.contexts().is_some_and(|it| it.is_context_write(&operation.path)),
             cache: config.cache.map(|span| span.0),
             shape: Shape {
-                resource: operation.resource.clone(),
+                resource: (operation.resource.clone())
+                    .map(|shape| ResourceShape { query_arguments: query_arguments(operation, inputs), ..shape }),
                 select: config
                     .select
                     .iter()
@@ -127,6 +128,16 @@ fn path_parts(path: &str, inputs: &Inputs) -> Result<Vec<PathPart>, Fault> {
         parts.push(fixed(rest));
     }
     Ok(parts)
+}
+
+fn query_arguments(operation: &Operation, inputs: &Inputs) -> Vec<QueryArgument> {
+    let in_query = operation.parameters.iter().filter(|parameter| parameter.place == Place::Query);
+    let offered = in_query.filter_map(|parameter| {
+        let input = inputs.offered().find(|input| input.place == Place::Query && input.wire_name == parameter.name)?;
+        let (wire_name, argument) = (input.wire_name.clone(), input.argument.clone());
+        Some(QueryArgument { wire_name, argument, schema: parameter.schema.clone() })
+    });
+    offered.collect()
 }
 
 fn json_path(key: &'static str, path: &str) -> Result<JsonPath, Fault> {

@@ -19,6 +19,8 @@ pub struct Operation {
     pub name: String,
     /// As an OpenAPI document spells it, which `name` may have had to depart from.
     pub operation_id: Option<String>,
+    /// Set for an operation of a resource schema.
+    pub reference: Option<Reference>,
     pub title: Option<String>,
     pub description: String,
     pub annotations: Annotations,
@@ -27,6 +29,8 @@ pub struct Operation {
     pub method: Method,
     /// Starts with `/`. Each `{variable}` in it has a parameter.
     pub path: String,
+    /// The path of the operation's own server, where a document gives it one.
+    pub server_path: Option<String>,
     pub parameters: Vec<Parameter>,
     pub body: Option<Body>,
     pub access: Option<AccessRule>,
@@ -52,12 +56,14 @@ impl Operation {
         Self {
             name: name.into(),
             operation_id: None,
+            reference: None,
             title: None,
             description: String::new(),
             annotations: Annotations::for_method(&method),
             tags: Vec::new(),
             method,
             path: path.into(),
+            server_path: None,
             parameters: Vec::new(),
             body: None,
             access: None,
@@ -71,6 +77,17 @@ impl Operation {
             origin,
         }
     }
+}
+
+/// How `operation:` finds an operation, whatever `mcp` calls it.
+#[derive(Clone, Debug)]
+pub struct Reference {
+    /// The file's name and the operation's key, as in `orders/GetCollection`. No other operation can take it over.
+    pub id: String,
+    /// The short name and the key, as in `orders-get-collection`. Other files may arrive at the same.
+    pub default_name: String,
+    /// Resources that could not be read, and may have an operation of that default name too.
+    pub unread_rivals: Vec<String>,
 }
 
 /// The names of the `{variables}` in a path template, in order.
@@ -151,6 +168,24 @@ pub struct Body {
     pub schema: Value,
 }
 
+impl Body {
+    /// The `properties` at the root of the schema.
+    pub fn fields(&self) -> impl Iterator<Item = Parameter> {
+        self.schema["properties"].as_object().into_iter().flatten().map(|(name, schema)| {
+            let mut field = Parameter::new(name, Place::Body, schema.clone());
+            field.required = self.requires(name);
+            if let Encoding::Form(special) = &self.encoding {
+                field.serialization = special.get(name).copied().unwrap_or(field.serialization);
+            }
+            field
+        })
+    }
+
+    pub fn requires(&self, field: &str) -> bool {
+        self.schema["required"].as_array().is_some_and(|names| names.iter().any(|name| name == field))
+    }
+}
+
 #[derive(Clone, Debug, PartialEq)]
 pub enum Encoding {
     Json,
@@ -176,6 +211,15 @@ pub struct ResourceShape {
     pub identifier: Option<String>,
     /// The same for every known resource type, for the items under `included`.
     pub identifiers_by_type: Arc<HashMap<String, Option<String>>>,
+    /// What a caller can put into the query, and so ask for another page with. Filled in for each tool.
+    pub query_arguments: Vec<QueryArgument>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct QueryArgument {
+    pub wire_name: String,
+    pub argument: String,
+    pub schema: Value,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,13 +1,17 @@
 //! Tools declared under `tools:`, as operations.
 
+mod lookup;
+mod parameters;
+
 use std::collections::HashMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::config::{ParameterConfig, RequestLine, ToolConfig};
-use crate::operation::{Body, Encoding, Operation, Parameter, Place, Style, path_variables};
+use super::openapi;
+use crate::config::{RequestLine, ToolConfig};
+use crate::operation::{Body, Encoding, Operation, Parameter, Place, path_variables};
 use crate::platform::Platform;
-use crate::problem::{Location, Problems, closest};
+use crate::problem::{Location, Problems};
 
 const FORM: &str = "application/x-www-form-urlencoded";
 
@@ -26,16 +30,21 @@ impl Declaration<'_> {
         self.config.request.is_none().then(|| self.config.operation.as_deref().unwrap_or(self.name))
     }
 
-    pub fn read(&self, known: &HashMap<&str, &Operation>, problems: &mut Problems) -> Option<Operation> {
+    /// The tool, and the position in `known` of the operation that it stands for.
+    pub fn read(&self, known: &[Operation], problems: &mut Problems) -> Option<(Operation, Option<usize>)> {
         let config = self.config;
-        let mut operation = match (&config.request, &config.operation) {
+        let (mut operation, position) = match (&config.request, &config.operation) {
             (Some(_), Some(_)) => {
                 let cause = format!("the tool `{}` has both `operation` and `request`", self.name);
                 problems.error((self.locate)("request"), cause, "Remove one of them.");
                 return None;
             }
-            (Some(request), None) => from_request(self.name, request, self.platform, (self.locate)("")),
-            (None, _) => self.find_operation(known, problems)?,
+            (Some(request), None) => (from_request(self.name, request, self.platform, (self.locate)("")), None),
+            (None, _) => {
+                let report = |(cause, remedy)| problems.error((self.locate)("operation"), cause, remedy);
+                let (position, operation) = lookup::find(self.operation_name()?, known).map_err(report).ok()?;
+                (operation.clone(), Some(position))
+            }
         };
         operation.name = self.name.to_owned();
         operation.origin = (self.locate)("");
@@ -48,62 +57,38 @@ impl Declaration<'_> {
         if !config.select.is_empty() {
             operation.output_schema = None;
         }
+        if let Some(schema) = &config.body {
+            let schema = self.inlined(schema, "body", openapi::flatten, problems);
+            let body = self.body_of(&mut operation);
+            (body.schema, body.required) = (schema, true);
+        }
         for parameter in &config.parameters {
             self.add_parameter(&mut operation, parameter, problems);
         }
-        self.set_body(&mut operation, problems);
-        Some(operation)
+        self.set_encoding(&mut operation, problems);
+        Some((operation, position))
     }
 
-    fn find_operation(&self, known: &HashMap<&str, &Operation>, problems: &mut Problems) -> Option<Operation> {
-        let wanted = self.operation_name()?;
-        let found = known.get(wanted).map(|&operation| operation.clone());
-        if found.is_none() {
-            let remedy = match closest(wanted, known.keys().copied()) {
-                Some(meant) => format!("Did you mean `{meant}`?"),
-                None => "Give `operation` a name from `shopmcp tools`, or describe the route with `request`.".into(),
-            };
-            problems.error((self.locate)("operation"), format!("there is no operation `{wanted}`"), remedy);
+    /// `schema` as it is written. If it has a `$ref`, it is converted as in a document, and then by `finish`.
+    fn inlined(
+        &self,
+        schema: &Map<String, Value>,
+        key: &str,
+        finish: fn(Value) -> Value,
+        problems: &mut Problems,
+    ) -> Value {
+        let schema = Value::Object(schema.clone());
+        if !schema.to_string().contains(r#""$ref":""#) {
+            return schema;
         }
-        found
+        openapi::self_contained(&schema).map(finish).unwrap_or_else(|cause| {
+            problems.error((self.locate)(key), cause, "Refer to a part of the same schema, as in `#/$defs/address`.");
+            json!({ "properties": {} })
+        })
     }
 
-    fn add_parameter(&self, operation: &mut Operation, config: &ParameterConfig, problems: &mut Problems) {
-        let in_path = path_variables(&operation.path).any(|variable| variable == config.name);
-        let place = config.place.unwrap_or(match operation.method.as_str() {
-            _ if in_path => Place::Path,
-            "POST" | "PUT" | "PATCH" => Place::Body,
-            _ => Place::Query,
-        });
-        if place == Place::Path && !in_path {
-            let cause = format!("the path `{}` has no variable `{{{}}}`", operation.path, config.name);
-            return problems.error((self.locate)("parameters"), cause, "Correct the parameter's `name` or its `in`.");
-        }
-        let mut parameter = Parameter::new(&config.name, place, schema_of(config, place));
-        parameter.required |= config.required;
-        parameter.argument.clone_from(&config.argument);
-        if let Some(style) = config.style {
-            parameter.serialization.style = style;
-            parameter.serialization.explode = matches!(style, Style::Form | Style::DeepObject);
-        } else if self.php && place == Place::Query && config.explode.is_none() && parameter.schema["type"] == "object"
-        {
-            // PHP is meant to find the object under its name.
-            parameter.serialization.style = Style::DeepObject;
-        }
-        parameter.serialization.explode = config.explode.unwrap_or(parameter.serialization.explode);
-        match operation.parameters.iter_mut().find(|known| known.place == place && known.name == config.name) {
-            Some(known) => *known = parameter,
-            None => operation.parameters.push(parameter),
-        }
-    }
-
-    fn set_body(&self, operation: &mut Operation, problems: &mut Problems) {
-        let config = self.config;
-        let has_fields = operation.parameters.iter().any(|parameter| parameter.place == Place::Body);
-        if operation.body.is_none() && !has_fields && config.body.is_none() && config.resource_type.is_none() {
-            return;
-        }
-        let body = operation.body.get_or_insert_with(|| Body {
+    fn body_of<'o>(&self, operation: &'o mut Operation) -> &'o mut Body {
+        operation.body.get_or_insert_with(|| Body {
             media_type: self.platform.media_type().to_owned(),
             encoding: self
                 .platform
@@ -111,10 +96,16 @@ impl Declaration<'_> {
                 .map_or(Encoding::Json, |resource_type| Encoding::JsonApi { resource_type }),
             required: true,
             schema: json!({ "type": "object", "properties": {} }),
-        });
-        if let Some(schema) = &config.body {
-            (body.schema, body.required) = (Value::Object(schema.clone()), true);
+        })
+    }
+
+    fn set_encoding(&self, operation: &mut Operation, problems: &mut Problems) {
+        let config = self.config;
+        let has_fields = operation.parameters.iter().any(|parameter| parameter.place == Place::Body);
+        if operation.body.is_none() && !has_fields && config.resource_type.is_none() {
+            return;
         }
+        let body = self.body_of(operation);
         if let Some(media_type) = &config.content_type {
             let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
             body.media_type.clone_from(media_type);
@@ -153,17 +144,4 @@ pub fn from_request(name: &str, request: &RequestLine, platform: &dyn Platform, 
     }
     platform.correct_operation(&mut operation);
     operation
-}
-
-fn schema_of(config: &ParameterConfig, place: Place) -> Value {
-    let mut schema = config.schema.clone().unwrap_or_else(|| Map::from_iter([("type".into(), "string".into())]));
-    if schema.get("type").is_some_and(|it| it == "array") {
-        // Some clients refuse a list without `items`.
-        schema
-            .entry("items")
-            .or_insert_with(|| if place == Place::Body { json!({}) } else { json!({ "type": "string" }) });
-    }
-    schema.extend(config.description.clone().map(|text| ("description".into(), text.into())));
-    schema.extend(config.example.clone().map(|example| ("examples".into(), json!([example]))));
-    Value::Object(schema)
 }

@@ -183,3 +183,51 @@ fn each_faulty_declaration_is_reported_at_its_line() {
     }
     assert_contains(&report, &["Did you mean `prices-get-collection`?", "Did you mean `currency`?"]);
 }
+
+#[tokio::test]
+async fn a_parameter_that_names_an_argument_changes_only_what_it_gives() {
+    let document = "
+openapi: 3.0.3
+paths:
+  /find:
+    post:
+      operationId: find
+      parameters:
+        - { name: limit, in: query, required: true, schema: { type: integer } }
+        - { name: 'by[ids]', in: query, style: pipeDelimited, schema: { type: array } }
+      requestBody:
+        required: true
+        content: { application/json: { schema: { required: [size], properties: { size: { type: integer } } } } }";
+    let endpoint = "
+    openapi: { document: api.yaml }
+    tools:
+      find: { parameters: [{ name: limit, description: x }, { name: byIds, as: ids }, { name: size, example: 3 }] }";
+    let shop = Mock::ok().await;
+    let gateway = Gateway::with_files(&shop.url, &config("platform: rest", endpoint), &[("api.yaml", document)]).await;
+    let client = gateway.client("/mcp");
+    let schema = client.tool("find").await["inputSchema"].clone();
+    let expected = json!({
+        "limit": { "type": "integer", "description": "x" },
+        "ids": { "type": "array", "items": {} },
+        "size": { "type": "integer", "examples": [3] },
+    });
+    assert_eq!((&schema["properties"], &schema["required"]), (&expected, &json!(["limit", "size"])));
+    client.ok("find", json!({ "limit": 1, "ids": ["a", "b"], "size": 2 })).await;
+    assert_eq!(shop.last().readable_target(), "/find?limit=1&by[ids]=a%7Cb");
+    assert_eq!(shop.last().json(), json!({ "size": 2 }));
+}
+
+#[tokio::test]
+async fn a_declared_schema_may_refer_to_its_own_definitions() {
+    let endpoint = "
+    tools:
+      ship:
+        request: POST /ship
+        body: { properties: { to: { $ref: '#/$defs/zip' } }, $defs: { zip: { type: integer } } }
+        parameters: [{ name: mode, in: query, schema: { $ref: '#/$defs/mode', $defs: { mode: { enum: [fast] } } } }]";
+    let (_gateway, _shop, client) = mocked("platform: rest", endpoint).await;
+    let expected = json!({ "mode": { "type": "string", "enum": ["fast"] }, "to": { "type": "integer" } });
+    assert_eq!(client.tool("ship").await["inputSchema"]["properties"], expected);
+    let broken = config("platform: rest", &endpoint.replace("$defs/zip", "$defs/none"));
+    assert_contains(&problems(&[("gateway.yaml", &broken)]), &["error: cannot follow `$ref: #/$defs/none`"]);
+}

@@ -92,3 +92,20 @@ async fn a_shop_that_is_down_at_start_is_tried_until_it_serves_its_document() {
     assert_eq!(gateway.client("/mcp").tool_names().await, ["item"]);
     assert_eq!(shop.last().target, "/openapi.json");
 }
+
+#[tokio::test]
+async fn a_path_may_hold_a_fixed_query_and_a_body_may_be_multipart() {
+    let document = "
+openapi: 3.0.3
+paths:
+  /search?type=a:
+    post:
+      operationId: find
+      parameters: [{ name: type, in: query, required: true }, { name: q, in: query }]
+      requestBody: { content: { multipart/form-data: { schema: { properties: { note: { type: string } } } } } }";
+    let shop = Mock::ok().await;
+    let gateway = Gateway::with_files(&shop.url, &exposing("all"), &[("api.yaml", document)]).await;
+    gateway.client("/mcp").ok("find", json!({ "q": "x", "note": "hello" })).await;
+    assert_eq!(shop.last().target, "/search?type=a&q=x");
+    assert_contains(&shop.last().body, &["name=\"note\"\r\n\r\nhello"]);
+}

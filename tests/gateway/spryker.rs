@@ -262,3 +262,117 @@ async fn the_example_configuration_works_on_the_sample_shop() {
     guest.ok("add-to-guest-cart", json!({ "sku": "108_1" })).await;
     assert_eq!(guest.ok("guest-carts-get-collection", json!({})).await["items"][0]["totals"]["grandTotal"], 3495);
 }
+
+fn with_tools(tools: &str) -> String {
+    CONFIG.replace("[shop]", &format!("[shop], tools: {{ {tools} }}"))
+}
+
+#[test]
+fn a_name_that_could_mean_another_route_is_refused_with_the_choices() {
+    let own = "resource: { shortName: orders, operations: [{ type: GetCollection }] }";
+    let other = own.replace("GetCollection", "GetCollection, uriTemplate: /customers/orders");
+    let report = |name: &str, own: &str, other: &str| {
+        problems(&[
+            ("gateway.yaml", &with_tools(&format!("mine: {{ operation: {name} }}"))),
+            ("shop/vendor/orders.resource.yml", own),
+            ("shop/vendor/customers-orders.resource.yml", other),
+        ])
+    };
+    let choice = "`operation: customers-orders/GetCollection` for GET /customers/orders";
+    for other in [other.clone(), other.replace("uriTemplate", "mcp: true, uriTemplate")] {
+        let parts = ["error: `orders-get-collection` fits several", choice, "`operation: orders/GetCollection`"];
+        assert_contains(&report("orders-get-collection", own, &other), &parts);
+        assert_eq!(report("orders/GetCollection", own, &other), "");
+    }
+    let broken = "resource: [";
+    assert_contains(
+        &report("orders-get-collection", broken, &other),
+        &["error", "of `orders`, which is left out", choice],
+    );
+    assert_contains(&report("orders/GetCollection", broken, &other), &["error", "neither broken nor excluded"]);
+}
+
+#[tokio::test]
+async fn an_operation_keeps_its_default_name_and_reference_when_mcp_renames_it() {
+    let (shop, schema) = (Mock::ok().await, items("\n    - { type: Get, mcp: { name: thing } }"));
+    for name in ["items-get", "items/Get", "thing"] {
+        let config = with_tools(&format!("mine: {{ operation: {name} }}"));
+        let gateway = Gateway::with_files(&shop.url, &config, &[(CORE, &schema)]).await;
+        assert_eq!(gateway.client("/mcp").tool_names().await, ["mine"]);
+        gateway.client("/mcp").ok("mine", json!({ "sku": "1" })).await;
+        assert_eq!(shop.last().target, "/items/1");
+    }
+}
+
+#[tokio::test]
+async fn the_next_page_is_named_in_the_tools_own_arguments() {
+    let (shop, schema) = (Mock::ok().await, items("\n    - { type: GetCollection }"));
+    let by_offset = "page[offset]=12&page[limit]=6";
+    let unreachable = json!({ "note": "There are more pages, but this tool has no argument to ask for them." });
+    for (parameter, query, expected) in [
+        ("name: 'page[offset]', as: skip, schema: { type: integer }", by_offset, json!({ "next": { "skip": 12 } })),
+        ("name: 'page[offset]'", by_offset, json!({ "next": { "pageOffset": "12" } })),
+        (
+            "name: page, schema: { type: object }",
+            by_offset,
+            json!({ "next": { "page": { "offset": 12, "limit": 6 } } }),
+        ),
+        ("name: 'page[cursor]'", "page[cursor]=a%3D", json!({ "next": { "pageCursor": "a=" } })),
+        ("name: 'page[limit]'", by_offset, unreachable),
+    ] {
+        let link = format!("http://glue.internal/items?{query}");
+        shop.answer(MockAnswer::json(200, json!({ "data": [], "links": { "next": link } })));
+        let config = with_tools(&format!("items-get-collection: {{ parameters: [{{ {parameter} }}] }}"));
+        let gateway = Gateway::with_files(&shop.url, &config, &[(CORE, &schema)]).await;
+        let client = gateway.client("/mcp");
+        assert_eq!(client.ok("items-get-collection", json!({})).await["pagination"], expected);
+        if let Some(next) = expected.get("next") {
+            client.ok("items-get-collection", next.clone()).await;
+        }
+    }
+}
+
+#[tokio::test]
+async fn glues_special_routes_are_corrected_in_resource_schemas_too() {
+    let schema =
+        items("\n    - { type: Post, uriTemplate: /checkout-data }\n    - { type: Patch, uriTemplate: '/carts/{id}' }");
+    let shop = Mock::start(|_| MockAnswer::json(200, "{}").with("etag", "\"7\"")).await;
+    let gateway =
+        Gateway::with_files(&shop.url, &with_tools("items-post: {}, items-patch: {}"), &[(CORE, &schema)]).await;
+    let client = gateway.client("/mcp");
+    assert_eq!(client.tool("items-post").await["annotations"]["readOnlyHint"], true);
+    client.ok("items-patch", json!({ "id": "1", "price": 2 })).await;
+    assert_eq!(shop.last().header("if-match"), Some("\"7\""));
+}
+
+#[test]
+fn settings_that_match_nothing_are_pointed_out() {
+    let config = CONFIG.replace("[shop]", "[shop], codeBucket: eu, exclude: [vendor/acme/, other.resource]");
+    let bucket = "resource: { codeBucket: EU }";
+    let report = problems(&[("gateway.yaml", &config), (CORE, bucket), ("shop/other.resource.yml", "")]);
+    assert_contains(&report, &["`vendor/acme/` excludes no schema", "code bucket `eu`", "`EU`"]);
+    assert!(!report.contains("other.resource"), "{report}");
+    let empty = problems(&[("gateway.yaml", CONFIG), ("shop/composer.json", "{}")]);
+    assert_contains(&empty, &["no storefront *.resource.yml", "`composer install`", "`openapi` or `tools`"]);
+}
+
+#[test]
+fn a_rule_that_needs_a_header_is_told_to_forward_it() {
+    let schema = items("\n    - { type: Get, mcp: true, security: \"request.headers.has('X-Tenant')\" }");
+    assert_contains(&problems(&[("gateway.yaml", CONFIG), (CORE, &schema)]), &["`forwardHeaders: [x-tenant]`"]);
+    let forwarding = CONFIG.replace("spryker,", "spryker, forwardHeaders: [X-Tenant],");
+    assert_eq!(problems(&[("gateway.yaml", &forwarding), (CORE, &schema)]), "");
+}
+
+#[test]
+fn a_tool_that_mcp_asks_for_is_never_skipped() {
+    let report = problems_of("\n    - { type: Get, mcp: true, uriTemplate: '/items/{sku' }");
+    assert_contains(&report, &["items.resource.yml:6: error: `items-get` cannot be a tool"]);
+}
+
+#[test]
+fn the_hint_for_a_first_tool_prefers_a_public_read() {
+    let operations =
+        "\n    - { type: Post }\n    - { type: GetCollection, security: is_granted('ROLE_USER') }\n    - { type: Get }";
+    assert_contains(&problems_of(operations), &["operation: items-get }"]);
+}

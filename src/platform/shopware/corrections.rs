@@ -40,6 +40,7 @@ fn route_of(path: &str) -> String {
             || (segment.len() == 32 && segment.bytes().all(|byte| byte.is_ascii_hexdigit()))
             || matches!(segment, "main-navigation" | "footer-navigation" | "service-navigation")
     };
+    let path = path.split('?').next().unwrap_or_default();
     let segments = path.split('/').filter(|segment| !segment.is_empty());
     let segments = segments.skip_while(|segment| *segment == "store-api");
     segments.flat_map(|segment| ["/", if is_id(segment) { "*" } else { segment }]).collect()

@@ -1,16 +1,15 @@
-//! Where Spryker's OpenAPI document departs from what the shop does.
+//! Where Spryker's schemas and OpenAPI document depart from what the shop does.
 
 use http::Method;
 use serde_json::Value;
 
 use crate::operation::{Annotations, Body, Encoding, Operation, Place};
-use crate::source::openapi::login;
 
 const JSON_API: &str = "application/vnd.api+json";
 
-/// Goes by method and path alone, so that it also serves requests declared under `tools:`.
+/// Goes by method and path alone, so that it serves every source.
 pub fn correct_operation(operation: &mut Operation) {
-    let path = operation.path.clone();
+    let path = operation.path.split('?').next().unwrap_or_default().to_owned();
     let segments: Vec<&str> = path.split('/').filter(|segment| !segment.is_empty()).collect();
     match (&operation.method, segments.as_slice()) {
         (&Method::POST, ["checkout-data"]) => {
@@ -25,7 +24,6 @@ pub fn correct_operation(operation: &mut Operation) {
         }
         _ => {}
     }
-    operation.handles_login |= login::logs_in(operation);
     if let Some(body) = &mut operation.body {
         // Glue routes by resource type, so the last fixed segment names it.
         let routed_type = segments.iter().rev().find(|segment| !segment.contains('{'));
@@ -41,7 +39,7 @@ fn correct_body(body: &mut Body, routed_type: Option<&str>) {
     }
     JSON_API.clone_into(&mut body.media_type);
     let resource_type = match data["properties"]["type"]["enum"].as_array().map(Vec::as_slice) {
-        Some([only]) => only.as_str(),
+        Some([only] | [only, Value::Null]) => only.as_str(),
         Some(_) => None,
         None => routed_type,
     };

@@ -6,10 +6,9 @@
 
 mod document;
 mod fields;
+mod pagination;
 #[cfg(test)]
 mod tests;
-
-use std::borrow::Cow;
 
 use indexmap::IndexMap;
 
@@ -23,16 +22,6 @@ const MAX_DEPTH: usize = 8;
 const REPEAT_FACTOR: usize = 4;
 /// Attribute names that API Platform writes with a leading `_`.
 const RESERVED: [&str; 4] = ["type", "links", "relationships", "included"];
-/// The query parameters that choose a page, and the arguments that stand for them.
-const PAGE_ARGUMENTS: [(&str, &str); 7] = [
-    ("page[offset]", "pageOffset"),
-    ("page[limit]", "pageLimit"),
-    ("offset", "offset"),
-    ("limit", "limit"),
-    ("page", "page"),
-    ("itemsPerPage", "itemsPerPage"),
-    ("ipp", "ipp"),
-];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum NotJsonApi {
@@ -94,7 +83,8 @@ impl<'a> Writer<'a> {
             self.out.push('}');
         }
         if let Some(link) = &self.document.next_page {
-            self.pagination(link);
+            self.key("pagination");
+            self.out.push_str(&pagination::of(link, &self.shape.query_arguments).to_string());
         }
         self.out.push('}');
     }
@@ -209,22 +199,6 @@ impl<'a> Writer<'a> {
             }
         }
         lists
-    }
-
-    /// The link itself names the shop's internal address, so only its numbers are passed on.
-    fn pagination(&mut self, link: &str) {
-        let query = link.split_once('?').map_or("", |(_, query)| query);
-        let pairs: Vec<(Cow<str>, Cow<str>)> = form_urlencoded::parse(query.as_bytes()).collect();
-        self.out.push_str(r#","pagination":{"next":{"#);
-        for (parameter, argument) in PAGE_ARGUMENTS {
-            // PHP keeps the last of repeated keys.
-            let given = pairs.iter().rfind(|(name, _)| name == parameter);
-            if let Some(number) = given.and_then(|(_, value)| value.parse::<u64>().ok()) {
-                self.key(argument);
-                self.out.push_str(&number.to_string());
-            }
-        }
-        self.out.push_str("}}");
     }
 
     fn list(&mut self, name: &str, items: &str) {

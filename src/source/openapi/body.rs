@@ -14,7 +14,9 @@ use crate::operation::{Body, Encoding, Place};
 
 const JSON: &str = "application/json";
 const FORM: &str = "application/x-www-form-urlencoded";
-const UNSENDABLE: &str = "its body can only be multipart or binary, which a tool call cannot carry";
+const MULTIPART: &str = "multipart/form-data";
+const MERGE_PATCH: &str = "application/merge-patch+json";
+const UNSENDABLE: &str = "its body is binary or needs a file, which a tool call cannot carry";
 
 /// Kinds of media type, the best one to send first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,6 +26,7 @@ pub(super) enum Media {
     /// A range that JSON falls into.
     Any,
     Form,
+    Multipart,
     Text,
     Binary,
 }
@@ -36,6 +39,7 @@ impl Media {
             _ if HeaderValue::from_str(media_type).is_err() => Self::Binary,
             _ if essence == JSON => Self::Json,
             _ if essence == FORM => Self::Form,
+            _ if essence == MULTIPART => Self::Multipart,
             ("*" | "application", "*") => Self::Any,
             (_, "json") if subtype.starts_with('*') => Self::Any,
             (_, "json") => Self::VendorJson,
@@ -85,13 +89,25 @@ impl<'d> Reader<'d> {
         };
         let required = is_set(&request["required"]);
         let media = self.references.resolve(media)?;
-        let is_file = self.references.resolve(&media["schema"]).is_ok_and(is_file);
+        let wants_file = self.references.resolve(&media["schema"]).is_ok_and(is_file);
         let mut schema = schema::flatten(self.input_schema("", &media["schema"]));
         let (media_type, encoding) = match Media::of(media_type) {
-            Media::Any if is_file => return unsendable(required),
+            Media::Any if wants_file => return unsendable(required),
             Media::Binary => return unsendable(required),
             Media::Any => (JSON, Encoding::Json),
-            Media::Json | Media::VendorJson => (media_type, Encoding::Json),
+            Media::Json | Media::VendorJson => {
+                if media_type.to_ascii_lowercase().starts_with(MERGE_PATCH) {
+                    schema::allow_removals(&mut schema);
+                }
+                (media_type, Encoding::Json)
+            }
+            Media::Multipart => {
+                let files = self.schemas.members_where(&media["schema"], holds_files);
+                if !keep_text_fields(&mut schema, &files) {
+                    return unsendable(required);
+                }
+                (MULTIPART, Encoding::Multipart)
+            }
             Media::Form => {
                 let fields = entries(&media["encoding"]);
                 let styles = fields.map(|(name, field)| (name.to_owned(), field_serialization(field)));
@@ -117,7 +133,7 @@ impl<'d> Reader<'d> {
         let (mut properties, mut required, mut styles) = (Map::new(), Vec::new(), HashMap::new());
         for field in fields {
             let parameter = self.parameter(field, Place::Body)?;
-            if only_multipart || is_file(field.source) {
+            if holds_files(field.source) {
                 unsendable(parameter.required)?;
                 continue;
             }
@@ -125,9 +141,11 @@ impl<'d> Reader<'d> {
             styles.insert(parameter.name.clone(), parameter.serialization);
             properties.insert(parameter.name, parameter.schema);
         }
+        let (media_type, encoding) =
+            if only_multipart { (MULTIPART, Encoding::Multipart) } else { (FORM, Encoding::Form(styles)) };
         Ok((!properties.is_empty()).then(|| Body {
-            media_type: FORM.to_owned(),
-            encoding: Encoding::Form(styles),
+            media_type: media_type.to_owned(),
+            encoding,
             required: !required.is_empty(),
             schema: json!({"type": "object", "properties": properties, "required": required}),
         }))
@@ -161,7 +179,21 @@ impl<'d> Reader<'d> {
 }
 
 fn is_file(schema: &Value) -> bool {
-    schema["type"] == "file" || schema["format"] == "binary"
+    let is_raw = text(&schema["contentMediaType"]).is_some_and(|name| Media::of(name) == Media::Binary)
+        && schema.get("contentEncoding").is_none();
+    schema["type"] == "file" || schema["format"] == "binary" || is_raw
+}
+
+fn holds_files(schema: &Value) -> bool {
+    is_file(schema) || is_file(&schema["items"])
+}
+
+/// Takes `files` out of a flat form, and says whether what is left can be sent.
+fn keep_text_fields(form: &mut Value, files: &[&str]) -> bool {
+    let needs_file = strings(&form["required"]).any(|name| files.contains(&name));
+    let Some(Value::Object(fields)) = form.get_mut("properties") else { return false };
+    fields.retain(|name, _| !files.contains(&name.as_str()));
+    !needs_file && !fields.is_empty()
 }
 
 /// An operation can do without an optional body.

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use serde_json::Value;
 
 use super::references::{Neighbours, References};
-use super::{Api, entries, operations, text};
+use super::{Api, operations, servers, text};
 use crate::problem::{Location, Problems};
 use crate::yaml;
 
@@ -65,7 +65,7 @@ impl Document {
                 "Check that this is the file you meant, and that it has `paths`.",
             );
         }
-        Api { base_path: base_path(&self.root), operations, files: self.files }
+        Api { base_path: servers::base_path(&self.root), operations, files: self.files }
     }
 }
 
@@ -110,26 +110,4 @@ fn version_of(root: &Value) -> Result<Version, String> {
         (Some("3"), _) => Ok(Version::OpenApi31),
         _ => Err(format!("OpenAPI version `{number:.20}` is not supported")),
     }
-}
-
-fn base_path(root: &Value) -> String {
-    let server = &root["servers"][0];
-    let mut url = text(&server["url"]).or(text(&root["basePath"])).unwrap_or_default().to_owned();
-    for (name, variable) in entries(&server["variables"]) {
-        let default = match &variable["default"] {
-            Value::String(default) => default.clone(),
-            Value::Number(default) => default.to_string(),
-            _ => continue,
-        };
-        url = url.replace(&format!("{{{name}}}"), &default);
-    }
-    let url = url.split(['?', '#']).next().unwrap_or_default();
-    let (from_host, has_host) = match url.split_once("://").map(|(_, rest)| rest) {
-        Some(rest) => (rest, true),
-        None if url.starts_with("//") => (url.trim_start_matches('/'), true),
-        // People also write `shop.example/api` and `{host}/api`.
-        None => (url, url.split('/').next().is_some_and(|first| first.contains(['.', ':', '{']))),
-    };
-    let segments = from_host.split('/').skip(usize::from(has_host));
-    segments.filter(|segment| !matches!(*segment, "" | "." | "..")).flat_map(|s| ["/", s]).collect()
 }

@@ -5,13 +5,14 @@
 mod body;
 mod document;
 pub mod expose;
-pub mod login;
 mod names;
 mod operations;
 mod parameters;
+mod passwords;
 mod prose;
 mod references;
 mod schema;
+mod servers;
 #[cfg(test)]
 pub(crate) mod tests;
 
@@ -21,6 +22,7 @@ use serde_json::Value;
 
 use crate::operation::Operation;
 pub use document::Document;
+pub(super) use schema::{flatten, self_contained};
 
 /// What a document describes.
 #[derive(Debug)]

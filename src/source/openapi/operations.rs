@@ -6,12 +6,13 @@ use http::Method;
 use serde_json::Value;
 
 use super::document::Version;
-use super::login::{self, PasswordSearch};
+use super::passwords::PasswordSearch;
 use super::references::References;
 use super::schema::{self, Schemas};
-use super::{entries, names, parameters, prose, strings, text};
+use super::{entries, names, parameters, prose, servers, strings, text};
 use crate::operation::{Annotations, Operation};
 use crate::problem::{Location, Problems};
+use crate::source::login;
 
 /// `trace` is missing on purpose: its answer would repeat the gateway's credentials.
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "query"];
@@ -20,9 +21,11 @@ const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "
 pub(super) struct Reader<'d> {
     pub references: &'d References<'d>,
     pub version: Version,
-    /// The place and lower-case name of each API key.
-    pub credentials: HashSet<(&'d str, String)>,
-    schemas: Schemas<'d>,
+    /// The place and name of each API key of the current operation.
+    pub credentials: Vec<(&'d str, &'d str)>,
+    /// The cookies that the current operation requires.
+    pub cookies: Vec<&'d str>,
+    pub schemas: Schemas<'d>,
     passwords: PasswordSearch<'d>,
     /// Whether the inputs of the current operation hold a password.
     takes_password: bool,
@@ -37,7 +40,8 @@ pub(super) fn read<'d>(
     let mut reader = Reader {
         references,
         version,
-        credentials: parameters::credentials(references),
+        credentials: Vec::new(),
+        cookies: Vec::new(),
         schemas: Schemas::new(references),
         passwords: PasswordSearch::new(references),
         takes_password: false,
@@ -45,7 +49,7 @@ pub(super) fn read<'d>(
     let mut operations = Vec::new();
     for (path, item) in entries(&references.root["paths"]).filter(|(path, _)| !path.starts_with("x-")) {
         let origin = locate(path);
-        let mut warn = |what: &str, cause: String| {
+        let warn = |problems: &mut Problems, what: &str, cause: String| {
             let remedy = "Correct the document, or declare the request under `tools:`.";
             problems.warning(origin.clone(), format!("`{what}` {cause}"), remedy);
         };
@@ -53,7 +57,7 @@ pub(super) fn read<'d>(
         let layers = match references.resolve(item) {
             Ok(target) => [item, target],
             Err(cause) => {
-                warn(path, format!("is left out: {cause}"));
+                warn(problems, path, format!("is left out: {cause}"));
                 continue;
             }
         };
@@ -66,11 +70,19 @@ pub(super) fn read<'d>(
             let route = format!("{method} {path}");
             let result = reader.operation(&method, path, source, shared, origin.clone());
             for cause in reader.schemas.take_faults() {
-                warn(&route, format!("accepts any value in one place: {cause}"));
+                warn(problems, &route, format!("accepts any value in one place: {cause}"));
+            }
+            for cookie in reader.cookies.drain(..) {
+                let cause = format!("`{route}` requires the cookie `{cookie}`, which no argument can set");
+                problems.warning(origin.clone(), cause, "Set `Cookie` under the upstream's `headers`.");
             }
             match result {
-                Ok(operation) => operations.push(operation),
-                Err(cause) => warn(&route, format!("is left out: {cause}")),
+                Ok(mut operation) => {
+                    operation.server_path =
+                        operation.server_path.or_else(|| layers.into_iter().find_map(servers::first_path));
+                    operations.push(operation);
+                }
+                Err(cause) => warn(problems, &route, format!("is left out: {cause}")),
             }
         }
     }
@@ -113,12 +125,14 @@ impl<'d> Reader<'d> {
         operation.description = prose::description(source, &operation);
         operation.tags = strings(&source["tags"]).map(|tag| tag.trim().to_owned()).collect();
         operation.produces = self.produces(source);
+        operation.server_path = servers::first_path(source);
 
         self.takes_password = false;
+        self.credentials = parameters::credentials(self.references, source);
         let declared = self.declared_parameters(shared_parameters, &source["parameters"])?;
         operation.parameters = self.parameters(&declared, &operation.path)?;
         operation.body = self.body(source, &declared, &operation.method)?;
-        operation.handles_login = self.takes_password || login::logs_in(&operation);
+        operation.handles_login = self.takes_password || login::handles_login(&operation);
         schema::fit(&mut operation)?;
         Ok(operation)
     }
@@ -140,11 +154,12 @@ fn template(path: &str) -> Result<String, String> {
         && pieces
             .all(|piece| piece.split_once('}').is_some_and(|(name, rest)| !name.is_empty() && !rest.contains('}')));
     let is_dots = |segment: &str| matches!(&*segment.to_lowercase().replace("%2e", "."), "." | "..");
+    let (route, query) = path.split_once('?').unwrap_or((&path, ""));
     if !balanced {
         Err("the braces in its path do not enclose a name each".to_owned())
-    } else if path.contains('?') {
-        Err("its path holds a query, which belongs under `parameters`".to_owned())
-    } else if path.split('/').any(is_dots) || path.contains(|c: char| c == '\\' || c.is_control()) {
+    } else if query.contains('{') {
+        Err("the query in its path has a variable, which belongs under `parameters`".to_owned())
+    } else if route.split('/').any(is_dots) || path.contains(|c: char| c == '\\' || c.is_control()) {
         Err("its path holds `.`, `..`, a backslash or a control character".to_owned())
     } else {
         Ok(path)

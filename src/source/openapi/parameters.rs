@@ -43,17 +43,25 @@ impl Declared<'_> {
     }
 }
 
-/// The place and lower-case name of each API key among the security schemes.
-pub(super) fn credentials<'d>(references: &References<'d>) -> HashSet<(&'d str, String)> {
+/// The place and name of the API keys that apply to `operation`, or of all if the document names none for it.
+pub(super) fn credentials<'d>(references: &References<'d>, operation: &'d Value) -> Vec<(&'d str, &'d str)> {
     let root = references.root;
+    let requirements = items(operation.get("security").unwrap_or(&root["security"]));
+    let applying: HashSet<&str> = requirements.iter().flat_map(entries).map(|(name, _)| name).collect();
     entries(&root["components"]["securitySchemes"])
         .chain(entries(&root["securityDefinitions"]))
+        .filter(|(name, _)| applying.is_empty() || applying.contains(name))
         .filter_map(|(_, scheme)| references.resolve(scheme).ok())
-        .filter_map(|scheme| Some((text(&scheme["in"])?, text(&scheme["name"])?.to_lowercase())))
+        .filter_map(|scheme| Some((text(&scheme["in"])?, text(&scheme["name"])?)))
         .collect()
 }
 
 impl<'d> Reader<'d> {
+    fn is_credential(&self, place: &str, name: &str) -> bool {
+        let is_same = |key: &str| key == name || (place == "header" && key.eq_ignore_ascii_case(name));
+        self.credentials.iter().any(|&(key_place, key)| key_place == place && is_same(key))
+    }
+
     /// The path item's parameters and the operation's own, which replace those of the same name and place.
     pub fn declared_parameters(&self, shared: &'d Value, own: &'d Value) -> Result<Vec<Declared<'d>>, String> {
         let mut declared = IndexMap::new();
@@ -76,15 +84,18 @@ impl<'d> Reader<'d> {
 
     pub fn parameters(&mut self, declared: &[Declared<'d>], path: &str) -> Result<Vec<Parameter>, String> {
         let mut unmatched: IndexSet<&str> = path_variables(path).collect();
+        let fixed_query = path.split_once('?').map_or("", |(_, query)| query);
+        let fixed: HashSet<_> = form_urlencoded::parse(fixed_query.as_bytes()).map(|(name, _)| name).collect();
         let mut parameters = Vec::new();
         for parameter in declared {
             let lower = parameter.name.to_lowercase();
             let is_reserved = parameter.place == "header" && RESERVED_HEADERS.contains(&&*lower);
-            if is_reserved || self.credentials.contains(&(parameter.place, lower)) {
+            if is_reserved || self.is_credential(parameter.place, parameter.name) {
                 continue;
             }
             let place = match parameter.place {
                 "path" if unmatched.shift_remove(parameter.name) => Place::Path,
+                "query" if fixed.contains(parameter.name) => continue,
                 "query" => Place::Query,
                 "header" if HeaderName::try_from(parameter.name).is_ok() => Place::Header,
                 "header" => return Err(format!("`{}` is no header name", parameter.name)),
@@ -92,7 +103,11 @@ impl<'d> Reader<'d> {
                     parameters.extend(self.query_string(parameter)?);
                     continue;
                 }
-                "path" | "cookie" | "body" | "formData" => continue,
+                "cookie" => {
+                    self.cookies.extend(parameter.is_required().then_some(parameter.name));
+                    continue;
+                }
+                "path" | "body" | "formData" => continue,
                 other => return Err(format!("`{}` has the unknown `in: {other}`", parameter.name)),
             };
             parameters.push(self.parameter(parameter, place)?);
@@ -132,8 +147,7 @@ impl<'d> Reader<'d> {
         let media = self.references.resolve(media)?;
         let form = schema::flatten(self.input_schema("", &media["schema"]));
         let required: HashSet<&str> = strings(&form["required"]).collect();
-        let fields = entries(&form["properties"])
-            .filter(|(name, _)| !self.credentials.contains(&("query", name.to_lowercase())));
+        let fields = entries(&form["properties"]).filter(|(name, _)| !self.is_credential("query", name));
         Ok(fields
             .map(|(name, schema)| Parameter {
                 required: required.contains(name),

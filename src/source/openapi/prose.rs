@@ -4,6 +4,7 @@ use serde_json::Value;
 
 use super::{is_set, text};
 use crate::operation::Operation;
+use crate::source::words;
 
 const MAX_TITLE_BYTES: usize = 80;
 /// Claude Code cuts descriptions at 2 KB.
@@ -43,20 +44,6 @@ fn humanise(name: &str) -> String {
         initial.make_ascii_uppercase();
     }
     if sentence.is_empty() { name.to_owned() } else { sentence }
-}
-
-/// The lower-case words of a name in any of the usual cases.
-pub(super) fn words(name: &str) -> Vec<String> {
-    let mut spaced = String::with_capacity(name.len());
-    let mut previous = ' ';
-    for letter in name.chars() {
-        if letter.is_uppercase() && (previous.is_lowercase() || previous.is_numeric()) {
-            spaced.push(' ');
-        }
-        spaced.push(if letter.is_alphanumeric() { letter } else { ' ' });
-        previous = letter;
-    }
-    spaced.split_whitespace().map(str::to_lowercase).collect()
 }
 
 /// `text` within `max_bytes`, cut between words where it has any.

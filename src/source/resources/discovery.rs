@@ -30,6 +30,11 @@ pub fn classify(path: &Path) -> Option<(FileKind, &str)> {
 
 /// The resource schemas and their validation files, each once, sorted by path.
 pub fn find(search: &Search) -> Vec<PathBuf> {
+    survey(search).0
+}
+
+/// The same, and the entries of `exclude` that match no file.
+pub fn survey(search: &Search) -> (Vec<PathBuf>, Vec<String>) {
     let mut walk = Walk::default();
     for path in &search.folders {
         if let Ok(real) = path.canonicalize() {
@@ -40,16 +45,12 @@ pub fn find(search: &Search) -> Vec<PathBuf> {
         walk.visit(&folder);
     }
 
-    let mut unwanted: Vec<String> = search.exclude.iter().map(|fragment| fragment.replace('\\', "/")).collect();
-    unwanted.retain(|fragment| !fragment.is_empty());
-    unwanted.push("/resources/api/backend/".to_owned());
-    let is_unwanted = |path: &Path| {
-        let path = slashed(path);
-        unwanted.iter().any(|fragment| path.contains(fragment))
-    };
+    let is_idle = |fragment: &&String| !walk.files.iter().any(|file| file.lies_in(fragment));
+    let idle = search.exclude.iter().filter(is_idle).cloned().collect();
     let wanted = walk.files.into_iter().filter(|file| {
         let is_loaded = !file.in_package || slashed(&file.path).contains("/resources/api/storefront/");
-        is_loaded && !is_unwanted(&file.path) && !is_unwanted(&file.real)
+        let mut unwanted = search.exclude.iter().map(String::as_str).chain(["/resources/api/backend/"]);
+        is_loaded && !unwanted.any(|fragment| file.lies_in(fragment))
     });
     let mut files: Vec<PathBuf> = wanted.map(|file| file.path).collect();
 
@@ -60,7 +61,7 @@ pub fn find(search: &Search) -> Vec<PathBuf> {
     files.retain(|path| classify(path).is_some_and(|(_, name)| resource_names.contains(name)));
     // As text, like Spryker: `cart-notes/` comes before `cart/`.
     files.sort_by_cached_key(|path| slashed(path));
-    files
+    (files, idle)
 }
 
 /// The path with `/` before each of its parts, on any system.
@@ -78,6 +79,13 @@ struct Entry {
     real: PathBuf,
     /// Below a `composer.json`, where only `resources/api/storefront` counts.
     in_package: bool,
+}
+
+impl Entry {
+    fn lies_in(&self, fragment: &str) -> bool {
+        let fragment = fragment.replace('\\', "/");
+        !fragment.is_empty() && [&self.path, &self.real].iter().any(|path| slashed(path).contains(&fragment))
+    }
 }
 
 /// Breadth first and `vendor` first, so that a linked package is known by the path that Spryker sees.

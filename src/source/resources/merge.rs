@@ -1,12 +1,13 @@
 //! Files of one name, merged layer by layer into one resource, as Spryker's generator does.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
 use super::discovery::{FileKind, classify, is_vendored, slashed};
 use super::properties::wire_name;
+use super::route::listed_parameters;
 use super::{flag, text};
 use crate::problem::{Location, Problems};
 use crate::yaml::{self, Kind, Node};
@@ -29,6 +30,27 @@ pub struct Declared {
     pub origin: Location,
 }
 
+impl Declared {
+    /// What an installed package declares without `mcp` is not the shop team's to change.
+    pub fn is_the_teams(&self) -> bool {
+        !is_vendored(&self.origin.file) || self.node.get("mcp").is_some()
+    }
+}
+
+/// A resource that is left out, since one of its files is broken.
+pub struct Unread {
+    pub file_name: String,
+    /// What its short name may be.
+    pub short_names: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct Merged {
+    pub resources: Vec<Resource>,
+    pub unread: Vec<Unread>,
+    pub code_buckets: BTreeSet<String>,
+}
+
 impl Resource {
     /// The JSON:API type.
     pub fn short_name(&self) -> &str {
@@ -46,6 +68,7 @@ impl Resource {
     }
 
     fn add(&mut self, schema: &Node, file: &Location, problems: &mut Problems) {
+        warn_of_misplaced_mcp(schema, file, problems);
         for (key, value) in schema.entries() {
             match key {
                 "operations" => self.add_operations(value, file, problems),
@@ -64,6 +87,7 @@ impl Resource {
         let listed = operations.items().iter().map(|node| (node.as_str(), node));
         for (map_key, node) in listed.chain(operations.entries().map(|(key, node)| (Some(key), node))) {
             let origin = file.at(node.line);
+            warn_of_misplaced_mcp(node, file, problems);
             let Some(key) = text(node, "name").or(map_key).or(text(node, "type")) else {
                 let (cause, remedy) = ("the operation has no `type`", "Add one, such as `type: Get`.");
                 if node.get("mcp").is_some() {
@@ -85,32 +109,59 @@ impl Resource {
     }
 }
 
-fn warn_of_losses(key: &str, earlier: &Declared, later: &Declared, problems: &mut Problems) {
-    // What one installed package does to another is meant, and not the shop team's to change.
-    if is_vendored(&later.origin.file) && later.node.get("mcp").is_none() {
-        return;
-    }
-    for lost in ["security", "uriTemplate", "mcp"] {
-        let was_set = earlier.node.get(lost).is_some_and(|value| value.as_bool() != Some(false));
-        if was_set && later.node.get(lost).is_none() {
-            problems.warning(
-                later.origin.clone(),
-                format!("`{key}` replaces the operation at {} and loses its `{lost}`", earlier.origin),
-                format!("Operations are replaced whole: repeat `{lost}` here, or give this one a `name` of its own."),
-            );
-        }
+fn warn_of_misplaced_mcp(owner: &Node, file: &Location, problems: &mut Problems) {
+    if let Some(mcp) = owner.get("openapiContext").and_then(|context| context.get("mcp")) {
+        let remedy = "Move it beside the `type` of a Get or GetCollection operation.";
+        problems.warning(file.at(mcp.line), "`mcp` under `openapiContext` has no effect", remedy);
     }
 }
 
-/// Every resource that can be read, by file name.
-pub fn resources(files: &[PathBuf], bucket: Option<&str>, problems: &mut Problems) -> Vec<Resource> {
+fn is_set(operation: &Node, key: &str) -> bool {
+    operation.get(key).is_some_and(|value| value.as_bool() != Some(false))
+}
+
+fn warn_of_losses(key: &str, earlier: &Declared, later: &Declared, problems: &mut Problems) {
+    if earlier.origin.file == later.origin.file && is_set(&earlier.node, "mcp") {
+        let cause = format!("`{key}` stands twice in this file, so the tool at {} is lost", earlier.origin);
+        return problems.warning(later.origin.clone(), cause, "Give each of the two operations a `name` of its own.");
+    }
+    if !later.is_the_teams() {
+        return;
+    }
+    let is_lost = |key: &&str| is_set(&earlier.node, key) && later.node.get(key).is_none();
+    let loses_parameters = !listed_parameters(&earlier.node).is_empty()
+        && later.node.get("openapiContext").and_then(|context| context.get("parameters")).is_none();
+    let lost_keys = ["security", "uriTemplate", "mcp"].into_iter().filter(is_lost);
+    for lost in lost_keys.chain(loses_parameters.then_some("openapiContext.parameters")) {
+        problems.warning(
+            later.origin.clone(),
+            format!("`{key}` replaces the operation at {} and loses its `{lost}`", earlier.origin),
+            format!("Operations are replaced whole: repeat `{lost}` here, or give this one a `name` of its own."),
+        );
+    }
+}
+
+/// Every resource, by file name.
+pub fn resources(files: &[PathBuf], bucket: Option<&str>, problems: &mut Problems) -> Merged {
     let mut groups = BTreeMap::<&str, Vec<File>>::new();
     for path in files {
         if let Some((kind, name)) = classify(path) {
             groups.entry(name).or_default().push(File::read(path, kind));
         }
     }
-    groups.into_iter().filter_map(|(name, files)| merge(name, &files, bucket, problems)).collect()
+    let mut merged = Merged::default();
+    for (name, files) in groups {
+        let values = |key| files.iter().filter_map(move |file| text(file.content.as_ref()?, key)).map(str::to_owned);
+        merged.code_buckets.extend(values("codeBucket"));
+        match merge(name, &files, bucket, problems) {
+            Some(resource) => merged.resources.push(resource),
+            None => {
+                let short_names = values("shortName").chain([name.to_owned()]).collect();
+                merged.unread.push(Unread { file_name: name.to_owned(), short_names });
+            }
+        }
+    }
+    merged
 }
 
 fn merge(name: &str, files: &[File], bucket: Option<&str>, problems: &mut Problems) -> Option<Resource> {
@@ -189,7 +240,10 @@ impl<'a> File<'a> {
             FileKind::Resource => root.and_then(|root| schema(&root, &file, &mut faults)),
             FileKind::Validation => root,
         };
-        let mentions_mcp = source.is_some_and(|source| source.contains("mcp:"));
+        let mentions_mcp = match &content {
+            Some(schema) => schema.get("operations").is_some_and(has_tool),
+            None => source.is_some_and(|source| source.lines().any(has_mcp_key)),
+        };
         Self { path, kind, content, mentions_mcp, faults }
     }
 
@@ -211,6 +265,16 @@ impl<'a> File<'a> {
             }
         }
     }
+}
+
+fn has_tool(operations: &Node) -> bool {
+    let mut all = operations.items().iter().chain(operations.entries().map(|(_, operation)| operation));
+    all.any(|operation| is_set(operation, "mcp"))
+}
+
+/// For a file that cannot be parsed.
+fn has_mcp_key(line: &str) -> bool {
+    line.split_whitespace().take_while(|word| !word.starts_with('#')).any(|word| word.contains("mcp:"))
 }
 
 fn schema(root: &Node, file: &Location, faults: &mut Problems) -> Option<Node> {

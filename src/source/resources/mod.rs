@@ -13,7 +13,7 @@ mod route;
 #[cfg(test)]
 mod tests;
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -21,7 +21,7 @@ use crate::operation::Operation;
 use crate::problem::Problems;
 use crate::yaml::Node;
 pub use discovery::find;
-use merge::Resource;
+use merge::{Merged, Resource};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Search {
@@ -38,11 +38,15 @@ pub struct Resources {
     pub operations: Vec<Operation>,
     /// What [`find`] gave.
     pub files: Vec<PathBuf>,
+    /// The entries of `exclude` that match no file.
+    pub idle_excludes: Vec<String>,
+    /// The values of `codeBucket` that the files have.
+    pub code_buckets: BTreeSet<String>,
 }
 
 pub fn read(search: &Search, problems: &mut Problems) -> Resources {
-    let files = find(search);
-    let resources = merge::resources(&files, search.code_bucket.as_deref(), problems);
+    let (files, idle_excludes) = discovery::survey(search);
+    let Merged { resources, unread, code_buckets } = merge::resources(&files, search.code_bucket.as_deref(), problems);
     let identifiers = Arc::new(identifiers_by_type(&resources));
     let mut candidates = Vec::new();
     for resource in &resources {
@@ -50,7 +54,7 @@ pub fn read(search: &Search, problems: &mut Problems) -> Resources {
             candidates.extend(operation::build(resource, key, declared, &identifiers, problems));
         }
     }
-    Resources { operations: names::settle(candidates, problems), files }
+    Resources { operations: names::settle(candidates, &unread, problems), files, idle_excludes, code_buckets }
 }
 
 /// Where several files share a type, the one that is named after it speaks for it.

@@ -5,13 +5,13 @@ use std::sync::Arc;
 
 use http::Method;
 
-use super::discovery::is_vendored;
 use super::merge::{Declared, Resource};
-use super::names::{Candidate, default_name};
+use super::names::default_name;
 use super::{body, flag, mcp, properties, route, text};
 use crate::operation::security::{AccessRule, Expression};
-use crate::operation::{Operation, ResourceShape};
+use crate::operation::{Operation, Reference, ResourceShape};
 use crate::problem::{Problems, did_you_mean};
+use crate::source::login;
 
 const TYPES: [(&str, Method); 6] = [
     ("Get", Method::GET),
@@ -28,7 +28,7 @@ pub fn build(
     declared: &Declared,
     identifiers_by_type: &Arc<HashMap<String, Option<String>>>,
     problems: &mut Problems,
-) -> Option<Candidate> {
+) -> Option<Operation> {
     let node = &declared.node;
     let mcp_origin = node.get("mcp").map(|mcp| (mcp, declared.origin.at(mcp.line)));
     let mut tool = mcp_origin.and_then(|(mcp, at)| Some((mcp::read(mcp, &at, problems)?, at)));
@@ -42,7 +42,7 @@ pub fn build(
         };
         let cause = format!("`mcp` is only allowed on Get and GetCollection, and this is `{kind}`");
         problems.error(at, cause, remedy);
-    } else if method.is_none() && !is_vendored(&declared.origin.file) {
+    } else if method.is_none() && declared.is_the_teams() {
         let cause = format!("an operation of the unknown type `{kind}` is left out");
         let remedy = did_you_mean(kind, TYPES.map(|(name, _)| name));
         problems.warning(declared.origin.clone(), cause, remedy);
@@ -54,8 +54,14 @@ pub fn build(
     let short_name = resource.short_name();
     let collection = kind == "GetCollection";
     let path = route::path(resource, node, !collection && method != Method::POST);
-    let name = tool.name.unwrap_or_else(|| default_name(short_name, key));
+    let default_name = default_name(short_name, key);
+    let name = tool.name.unwrap_or_else(|| default_name.clone());
     let mut operation = Operation::new(name, method, path, declared.origin.clone());
+    let id = format!("{}/{key}", resource.file_name);
+    operation.reference = Some(Reference { id, default_name, unread_rivals: Vec::new() });
+    if declared.is_the_teams() {
+        route::warn_of_unusable_parameters(declared, problems);
+    }
 
     let summary = node.get("openapiContext").and_then(|context| text(context, "summary"));
     let described = text(node, "description").or(text(&resource.keys, "description")).or(summary);
@@ -70,14 +76,15 @@ pub fn build(
     operation.output_schema = tool.structured_content.then(|| properties::output_schema(resource, collection));
     operation.needs_etag = !operation.method.is_safe()
         && node.get("extraProperties").and_then(|extra| flag(extra, "ifMatchRequired")) == Some(true);
-    operation.handles_login = handles_login(&operation);
+    operation.handles_login = login::handles_login(&operation);
     operation.resource = Some(ResourceShape {
         collection,
         resource_type: Some(short_name.to_owned()),
         identifier: resource.readable_identifier(),
         identifiers_by_type: identifiers_by_type.clone(),
+        query_arguments: Vec::new(),
     });
-    Some(Candidate { operation, name_by_file: default_name(&resource.file_name, key) })
+    Some(operation)
 }
 
 fn access(resource: &Resource, declared: &Declared) -> Option<AccessRule> {
@@ -96,13 +103,4 @@ fn access(resource: &Resource, declared: &Declared) -> Option<AccessRule> {
     };
     let message = text(&declared.node, "securityMessage").or(text(&resource.keys, "securityMessage"));
     Some(AccessRule { expression: Expression::parse(&source), message: message.map(str::to_owned) })
-}
-
-fn handles_login(operation: &Operation) -> bool {
-    let is_token_route = (operation.path.split(['/', '-', '_']))
-        .any(|word| matches!(word, "token" | "tokens" | "password" | "passwords"));
-    let fields = operation.body.iter().filter_map(|body| body.schema["properties"].as_object());
-    let mut inputs =
-        (fields.flat_map(|fields| fields.keys())).chain(operation.parameters.iter().map(|parameter| &parameter.name));
-    is_token_route || inputs.any(|name| name.to_lowercase().contains("password"))
 }

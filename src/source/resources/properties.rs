@@ -78,7 +78,8 @@ pub fn output_schema(resource: &Resource, collection: bool) -> Value {
     if !collection {
         return item;
     }
-    let pagination = json!({"type": "object", "description": "`next` holds the arguments for the next page."});
+    let pagination =
+        json!({"type": "object", "description": "`next` holds the arguments for the next page, if it is in reach."});
     json!({
         "type": "object",
         "properties": {"items": {"type": "array", "items": item}, "pagination": pagination},

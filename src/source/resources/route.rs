@@ -3,13 +3,15 @@
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
 
-use super::merge::Resource;
+use super::merge::{Declared, Resource};
 use super::names::split_at_capitals;
 use super::properties::{add_enum, add_help};
 use super::{flag, text};
 use crate::operation::{Parameter, Place, path_variables};
+use crate::problem::Problems;
 use crate::yaml::Node;
 
+const PLACES: [&str; 4] = ["query", "path", "header", "cookie"];
 const SCALARS: [&str; 4] = ["string", "integer", "number", "boolean"];
 
 /// The `uriTemplate`, or else the path that API Platform makes up.
@@ -49,11 +51,30 @@ fn plural(word: &str) -> String {
     }
 }
 
+/// The entries of `openapiContext.parameters`.
+pub fn listed_parameters(operation: &Node) -> &[Node] {
+    operation.get("openapiContext").and_then(|context| context.get("parameters")).map_or(&[], Node::items)
+}
+
+fn place_of(parameter: &Node) -> Option<&'static str> {
+    let written = text(parameter, "in")?;
+    PLACES.into_iter().find(|place| place.eq_ignore_ascii_case(written))
+}
+
+pub fn warn_of_unusable_parameters(declared: &Declared, problems: &mut Problems) {
+    for parameter in listed_parameters(&declared.node) {
+        let cause = match (text(parameter, "name"), place_of(parameter)) {
+            (Some(_), Some(_)) => continue,
+            (Some(name), None) => format!("the parameter `{name}` has no usable `in` and is left out"),
+            (None, _) => "a parameter without a `name` is left out".to_owned(),
+        };
+        problems.warning(declared.origin.at(parameter.line), cause, "Write it like `{ name: q, in: query }`.");
+    }
+}
+
 pub fn parameters(resource: &Resource, operation: &Node, path: &str) -> Vec<Parameter> {
-    let listed = operation.get("openapiContext").and_then(|context| context.get("parameters"));
     let listed_in = |place: &'static str| {
-        let entries = listed.map_or(&[][..], Node::items).iter();
-        let entries = entries.filter(move |entry| text(entry, "in") == Some(place));
+        let entries = listed_parameters(operation).iter().filter(move |entry| place_of(entry) == Some(place));
         entries.filter_map(|entry| Some((text(entry, "name")?, entry))).collect::<IndexMap<_, _>>()
     };
 

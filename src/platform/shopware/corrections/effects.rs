@@ -2,7 +2,6 @@
 
 use super::route_of;
 use crate::operation::{Annotations, Operation};
-use crate::source::openapi::login;
 
 /// Any other POST counts as a write.
 const READS_BY_POST: &[&str] = &[
@@ -109,7 +108,7 @@ const LOGINS: &[&str] = &[
 pub fn correct_operation(operation: &mut Operation) {
     let route = route_of(&operation.path);
     let route = route.as_str();
-    operation.handles_login |= LOGINS.contains(&route) || login::logs_in(operation);
+    operation.handles_login |= LOGINS.contains(&route);
     let known = match operation.method.as_str() {
         // These hand the call to a payment provider or an app.
         _ if ALWAYS_WRITES.contains(&route) || route.starts_with("/script/") => {

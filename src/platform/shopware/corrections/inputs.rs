@@ -6,12 +6,29 @@ use super::criteria::{self, for_each_part, query_parameter};
 
 const JSON_SCHEMA: &str = "/requestBody/content/application~1json/schema";
 
+/// The reads whose products and categories can come with their `seoUrls`.
+const WITH_SEO_URLS: [&str; 9] = [
+    "/product",
+    "/product/*",
+    "/product/*/cross-selling",
+    "/product-listing/*",
+    "/search",
+    "/search-suggest",
+    "/category",
+    "/category/*",
+    "/navigation/*/*",
+];
+
 /// `operation` is an object.
 pub(super) fn correct(method: &str, route: &str, operation: &mut Value) {
     if method == "get" {
         correct_query(route, operation);
     } else if operation.get("requestBody").is_none() || operation.pointer(JSON_SCHEMA).is_some() {
         correct_body(method, route, &mut Body(operation));
+    }
+    free_path_values(operation);
+    if WITH_SEO_URLS.contains(&route) {
+        add_parameter(operation, seo_urls_header());
     }
     // The document calls these bodies optional, but the shop refuses a call without their fields.
     if matches!(route, "/search" | "/media" | "/product/*/review" | "/product/*/find-variant")
@@ -28,6 +45,17 @@ pub(super) fn correct(method: &str, route: &str, operation: &mut Value) {
         Body(operation).define(json!({"includes": criteria::includes()}));
     } else {
         set_query(operation, "includes", &criteria::includes());
+    }
+}
+
+/// The document gives these the pattern of an id. But a category may be `home`, and a code is any text.
+fn free_path_values(operation: &mut Value) {
+    for parameter in operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten() {
+        if matches!(parameter["name"].as_str(), Some("navigationId" | "deepLinkCode"))
+            && let Some(Value::Object(schema)) = parameter.get_mut("schema")
+        {
+            schema.shift_remove("pattern");
+        }
     }
 }
 
@@ -106,6 +134,13 @@ fn correct_body(method: &str, route: &str, body: &mut Body) {
     }
 }
 
+/// The shop asks only whether the header is there, so `false` would switch it on too.
+fn seo_urls_header() -> Value {
+    let description = "True fills in `seoUrls`, the paths of the shop's pages. Leave it out otherwise.";
+    let schema = json!({"type": "boolean", "enum": [true], "description": description});
+    json!({"name": "sw-include-seo-urls", "in": "header", "schema": schema})
+}
+
 fn build_tree() -> Value {
     json!({"type": "boolean", "description": "False returns a flat list instead of a tree."})
 }
@@ -170,12 +205,16 @@ fn remove_query(operation: &mut Value, name: &str) {
     }
 }
 
-/// Coming last, the new parameter also replaces one of its name that is a `$ref`.
 fn set_query<'a>(operation: &'a mut Value, name: &str, schema: &Value) -> &'a mut Value {
     remove_query(operation, name);
+    add_parameter(operation, query_parameter(name, schema))
+}
+
+/// Coming last, the new parameter also replaces one of its name that is a `$ref`.
+fn add_parameter(operation: &mut Value, parameter: Value) -> &mut Value {
     let mut parameters = operation["parameters"].as_array_mut().map(std::mem::take).unwrap_or_default();
     let position = parameters.len();
-    parameters.push(query_parameter(name, schema));
+    parameters.push(parameter);
     operation["parameters"] = parameters.into();
     &mut operation["parameters"][position]
 }

@@ -82,7 +82,34 @@ fn includes_work_everywhere_and_a_get_takes_criteria_in_brackets() {
     }));
     let [get, post] = operations.as_slice() else { panic!("{operations:?}") };
     let styles = get.parameters.iter().map(|p| (p.name.as_str(), p.serialization.style));
-    assert!(styles.eq([("filter", Style::DeepObject), ("includes", Style::DeepObject)]));
+    assert!(styles.eq([
+        ("filter", Style::DeepObject),
+        ("sw-include-seo-urls", Style::Simple),
+        ("includes", Style::DeepObject)
+    ]));
     assert!(post.body.as_ref().unwrap().schema["properties"].get("includes").is_some());
     assert_eq!(post.tags, ["account", "Store API"]);
+}
+
+#[test]
+fn catalog_reads_can_ask_for_seo_urls_and_never_send_false() {
+    let operations = corrected(json!({"/product-listing/{id}": {"post": {}}, "/checkout/cart": {"get": {}}}));
+    let header = |at: usize| operations[at].parameters.iter().find(|it| it.name == "sw-include-seo-urls");
+    let schema = &header(0).unwrap().schema;
+    assert!(accepts(schema, json!(true)) && !accepts(schema, json!(false)));
+    assert!(header(1).is_none());
+}
+
+#[test]
+fn id_patterns_refuse_nothing_that_the_shop_takes() {
+    let schema_of = |name: &str, pattern: &str| {
+        let parameter = json!({"name": name, "in": "path", "schema": {"type": "string", "pattern": pattern}});
+        corrected(json!({format!("/a/{{{name}}}"): {"get": {"parameters": [parameter]}}}))[0].parameters[0]
+            .schema
+            .clone()
+    };
+    assert!(accepts(&schema_of("navigationId", "^[0-9a-f]{32}$"), json!("home")));
+    assert!(accepts(&schema_of("deepLinkCode", "^[0-9a-f]{32}$"), json!("Zx-_9")));
+    let misquoted = schema_of("id", "^[0-9a-f]{32}$'");
+    assert!(accepts(&misquoted, json!("a".repeat(32))) && !accepts(&misquoted, json!("home")));
 }

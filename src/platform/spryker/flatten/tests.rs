@@ -7,12 +7,18 @@ use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::{NotJsonApi, flatten};
-use crate::operation::ResourceShape;
+use crate::operation::{QueryArgument, ResourceShape};
 
 fn shape(collection: bool) -> ResourceShape {
     let known = [("carts", Some("uuid")), ("products", Some("sku")), ("prices", None)];
     let known: HashMap<_, _> = known.map(|(kind, name)| (kind.into(), name.map(String::from))).into();
+    let argument = |(wire_name, argument): (&str, &str)| QueryArgument {
+        wire_name: wire_name.into(),
+        argument: argument.into(),
+        schema: json!({"type": "integer"}),
+    };
     ResourceShape {
+        query_arguments: [("page[offset]", "pageOffset"), ("page[limit]", "pageLimit")].map(argument).into(),
         collection,
         resource_type: Some("carts".into()),
         identifier: Some("uuid".into()),

@@ -28,6 +28,21 @@ pub(super) fn add(schema: &mut Value, branches: Vec<Value>) {
     }
 }
 
+/// Stops `schema` and its branches from requiring `names`.
+pub(super) fn release(schema: &mut Value, names: &[&str]) {
+    release_own(schema, names);
+    for keyword in ["anyOf", "allOf"] {
+        let branches = schema.get_mut(keyword).and_then(Value::as_array_mut);
+        branches.into_iter().flatten().for_each(|branch| release(branch, names));
+    }
+}
+
+pub(super) fn release_own(schema: &mut Value, names: &[&str]) {
+    if let Some(Value::Array(required)) = schema.get_mut("required") {
+        required.retain(|name| name.as_str().is_none_or(|name| !names.contains(&name)));
+    }
+}
+
 /// Whether `schema` has nothing but prose and `keywords`.
 fn says_only(schema: &Value, keywords: &[&str]) -> bool {
     entries(schema).all(|(keyword, _)| PROSE.contains(&keyword) || keywords.contains(&keyword))
@@ -60,7 +75,7 @@ fn as_single(branches: &mut [Value]) -> Option<Value> {
 
 /// A body that is always an object, as one list of properties: those of all its branches, required
 /// where every branch requires them. Any other body is returned as it is.
-pub(in crate::source::openapi) fn flatten(schema: Value) -> Value {
+pub(in crate::source) fn flatten(schema: Value) -> Value {
     as_flat_object(&schema).filter(|flat| flat.get("properties").is_some()).unwrap_or_else(|| {
         // Beside other types, `properties` at the root would be taken for arguments.
         if schema.get("properties").is_some() { json!({"anyOf": [schema]}) } else { schema }
@@ -124,7 +139,7 @@ fn joined_properties(branches: &[Value]) -> impl Iterator<Item = (&str, Value)> 
     variants.into_iter().map(|(name, variants)| (name, joined(variants)))
 }
 
-fn joined(variants: Vec<Value>) -> Value {
+pub(super) fn joined(variants: Vec<Value>) -> Value {
     let description = variants.iter().find_map(|variant| variant.get("description"));
     let mut property = description.map_or_else(|| json!({}), |text| json!({"description": text}));
     add(&mut property, variants);

@@ -14,9 +14,10 @@ use crate::source::openapi::{entries, is_set, items, strings};
 /// Bounds recursion through choices, which add no depth.
 const MAX_NESTING: usize = 40;
 const STRUCTURE: [&str; 6] = ["properties", "additionalProperties", "items", "prefixItems", "oneOf", "anyOf"];
+pub(super) const CHOICES: [&str; 2] = ["oneOf", "anyOf"];
 
 pub(super) struct Inliner<'d, 'p> {
-    references: &'d References<'d>,
+    pub references: &'d References<'d>,
     patterns: &'p mut Patterns,
     pub faults: IndexSet<String>,
     fuel: usize,
@@ -39,13 +40,13 @@ impl<'d, 'p> Inliner<'d, 'p> {
         if self.fuel > 0 { Ok(schema) } else { Err(schema) }
     }
 
-    fn schema_of(&mut self, sources: Vec<&'d Value>, depth: usize) -> Value {
+    pub fn schema_of(&mut self, sources: Vec<&'d Value>, depth: usize) -> Value {
         let parts = self.parts(sources);
         self.merge(&parts, depth)
     }
 
     /// All the schemas that a value must satisfy, the most specific one first.
-    fn parts(&mut self, mut open: Vec<&'d Value>) -> Vec<&'d Value> {
+    pub fn parts(&mut self, mut open: Vec<&'d Value>) -> Vec<&'d Value> {
         open.reverse();
         let (mut parts, mut seen) = (Vec::new(), HashSet::new());
         while let Some(part) = open.pop() {
@@ -61,6 +62,17 @@ impl<'d, 'p> Inliner<'d, 'p> {
             open.extend(items(&part["allOf"]));
         }
         parts
+    }
+
+    /// The parts of every branch of the choices in `parts`.
+    pub fn branch_parts(&mut self, parts: &[&'d Value]) -> Vec<&'d Value> {
+        self.parts(CHOICES.iter().flat_map(|keyword| values_of(parts, keyword)).flat_map(items).collect())
+    }
+
+    /// The properties of `parts` that have a part for which `test` holds.
+    pub fn members_where(&mut self, parts: &[&'d Value], test: fn(&Value) -> bool) -> Vec<&'d str> {
+        let members = parts.iter().flat_map(|part| entries(&part["properties"]));
+        members.filter(|(_, source)| self.parts(vec![source]).into_iter().any(test)).map(|(name, _)| name).collect()
     }
 
     fn merge(&mut self, parts: &[&'d Value], depth: usize) -> Value {
@@ -83,6 +95,10 @@ impl<'d, 'p> Inliner<'d, 'p> {
                 }
             }
             self.add_choices(&mut schema, parts, depth);
+            self.release_read_only(&mut schema, parts);
+            if depth > 0 {
+                self.add_variants(&mut schema, parts, depth);
+            }
             self.ancestors.pop();
         } else if structure.is_empty() {
             // A branch of a choice may say nothing but which members it needs.
@@ -112,7 +128,7 @@ impl<'d, 'p> Inliner<'d, 'p> {
             }
             let is_forbidden = sources.iter().any(|source| **source == false);
             let member = self.parts(sources);
-            if is_forbidden || member.iter().any(|part| is_set(&part["readOnly"])) {
+            if is_forbidden || member.iter().any(|part| is_read_only(part)) {
                 left_out.insert(name);
                 continue;
             }
@@ -127,11 +143,13 @@ impl<'d, 'p> Inliner<'d, 'p> {
         set_required(schema, required);
 
         let others = values_of(parts, "additionalProperties");
-        if parts.iter().any(|part| entries(&part["patternProperties"]).next().is_some()) {
+        let takes_unevaluated = values_of(parts, "unevaluatedProperties").iter().any(|other| **other != false);
+        let has_patterns = parts.iter().any(|part| entries(&part["patternProperties"]).next().is_some());
+        if has_patterns || (takes_unevaluated && others.is_empty()) {
             schema["additionalProperties"] = true.into();
         } else if others.iter().any(|other| **other == false) {
             // Members that only a branch of a choice declares would be refused.
-            if ["oneOf", "anyOf"].iter().all(|keyword| values_of(parts, keyword).is_empty()) {
+            if CHOICES.iter().all(|keyword| values_of(parts, keyword).is_empty()) {
                 schema["additionalProperties"] = false.into();
             }
         } else if !others.is_empty() {
@@ -153,9 +171,20 @@ impl<'d, 'p> Inliner<'d, 'p> {
         }
     }
 
+    /// A member may be read-only on one side of a choice, and required on the other.
+    fn release_read_only(&mut self, schema: &mut Value, parts: &[&'d Value]) {
+        if schema.get("anyOf").is_some() {
+            choices::release(schema, &self.members_where(parts, is_read_only));
+        }
+        if schema.get("required").is_some() {
+            let branches = self.branch_parts(parts);
+            choices::release_own(schema, &self.members_where(&branches, is_read_only));
+        }
+    }
+
     /// `oneOf` becomes `anyOf`: once branches are cut, a valid value may fit several.
     fn add_choices(&mut self, schema: &mut Value, parts: &[&'d Value], depth: usize) {
-        for choice in ["oneOf", "anyOf"].iter().flat_map(|keyword| values_of(parts, keyword)) {
+        for choice in CHOICES.iter().flat_map(|keyword| values_of(parts, keyword)) {
             let key = (ptr::from_ref(choice), depth);
             if self.open_choices.contains(&key) {
                 continue;
@@ -173,7 +202,11 @@ impl<'d, 'p> Inliner<'d, 'p> {
     }
 }
 
-fn values_of<'d>(parts: &[&'d Value], keyword: &str) -> Vec<&'d Value> {
+pub(super) fn is_read_only(part: &Value) -> bool {
+    is_set(&part["readOnly"])
+}
+
+pub(super) fn values_of<'d>(parts: &[&'d Value], keyword: &str) -> Vec<&'d Value> {
     parts.iter().filter_map(|part| part.get(keyword)).collect()
 }
 

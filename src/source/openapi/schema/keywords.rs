@@ -77,6 +77,8 @@ fn allowed_values(parts: &[&Value], kinds: &types::Kinds) -> Vec<Value> {
         _ if kinds.is_empty() || types::covers(kinds, types::of_value(value)) => Some(value.clone()),
         // YAML authors leave out the quotes.
         Value::Number(_) | Value::Bool(_) if kinds.contains("string") => Some(value.to_string().into()),
+        // Others add them.
+        Value::String(text) => serde_json::from_str(text).ok().filter(|it| types::covers(kinds, types::of_value(it))),
         _ => None,
     };
     common.into_values().filter_map(fitting).collect()

@@ -8,15 +8,16 @@ mod inline;
 mod keywords;
 mod patterns;
 mod types;
+mod variants;
 
 use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::references::References;
-use super::{entries, prose};
-pub(super) use choices::flatten;
+use super::references::{Neighbours, References};
+use super::{entries, prose, strings};
+pub(in crate::source) use choices::flatten;
 pub(super) use fit::fit;
 use inline::Inliner;
 use patterns::Patterns;
@@ -59,9 +60,52 @@ impl<'d> Schemas<'d> {
         schema.clone()
     }
 
+    /// The members of an object, or of a branch of it, that have a part for which `test` holds.
+    pub fn members_where(&mut self, source: &'d Value, test: fn(&Value) -> bool) -> Vec<&'d str> {
+        let mut inliner = Inliner::new(self.references, &mut self.patterns);
+        let mut parts = inliner.parts(vec![source]);
+        parts.extend(inliner.branch_parts(&parts));
+        inliner.members_where(&parts, test)
+    }
+
     /// The references that could not be followed since the last call.
     pub fn take_faults(&mut self) -> IndexSet<String> {
         std::mem::take(&mut self.faults)
+    }
+}
+
+/// A schema that refers into itself, as to its `$defs`, without those references.
+pub(in crate::source) fn self_contained(source: &Value) -> Result<Value, String> {
+    let neighbours = Neighbours::default();
+    let references = References::new(source, &neighbours);
+    let mut schemas = Schemas::new(&references);
+    let mut schema = schemas.convert(source);
+    for (extension, value) in entries(source).filter(|(keyword, _)| keyword.starts_with("x-")) {
+        schema[extension] = value.clone();
+    }
+    schemas.take_faults().into_iter().next().map_or(Ok(schema), Err)
+}
+
+/// In a merge patch, null removes a member, also of a nested object.
+pub(super) fn allow_removals(schema: &mut Value) {
+    let required: Vec<String> = strings(&schema["required"]).map(str::to_owned).collect();
+    for (keyword, value) in schema.as_object_mut().into_iter().flatten() {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(members)) => {
+                for (name, member) in members {
+                    allow_removals(member);
+                    if !required.contains(name) {
+                        types::allow_null(member);
+                    }
+                }
+            }
+            ("additionalProperties", other @ Value::Object(_)) => {
+                allow_removals(other);
+                types::allow_null(other);
+            }
+            ("anyOf" | "allOf", Value::Array(branches)) => branches.iter_mut().for_each(allow_removals),
+            _ => {}
+        }
     }
 }
 

@@ -34,6 +34,9 @@ fn takes_the_base_path_but_never_the_host() {
         ("//shop.example/api", "/api"),
         ("shop.example/api", "/api"),
         ("./api", "/api"),
+        ("v1.0", "/v1.0"),
+        ("index.php/api", "/index.php/api"),
+        ("127.0.0.1/api", "/api"),
         ("api", "/api"),
         ("/", ""),
     ] {
@@ -127,4 +130,23 @@ fn every_operation_has_a_title_and_a_description() {
     assert_eq!(prose(0), ("List carts", "List carts (GET /a)."));
     assert_eq!(prose(1), ("Saves it", "Deprecated. Saves it. Really."));
     assert!(prose(2).1.starts_with("Add. é") && prose(2).1.len() <= 2000);
+}
+
+#[test]
+fn a_path_item_or_an_operation_may_have_a_server_of_its_own() {
+    let server = |path: &str| json!([{"url": format!("https://shop.example{path}")}]);
+    let mut document = with_paths(json!({
+        "/a": {"get": {}},
+        "/b": {"servers": server("/v1/beta"), "get": {}, "put": {"servers": server("/v10")}},
+    }));
+    document["servers"] = server("/v1");
+    let routes = |url_has_path| {
+        let (mut api, mut problems) = read(&document);
+        api.prefix_routes(url_has_path, &mut problems);
+        (api.operations.into_iter().map(|operation| operation.path).collect::<Vec<_>>(), problems.to_string())
+    };
+    assert_eq!(routes(false).0, ["/v1/a", "/v1/beta/b", "/v10/b"]);
+    let (paths, report) = routes(true);
+    assert_eq!(paths, ["/a", "/beta/b"]);
+    assert!(report.contains("`put_b` is left out"), "{report}");
 }

@@ -102,3 +102,53 @@ fn reads_the_additions_of_3_2() {
     assert!(api.operations[0].annotations.read_only && !api.operations[1].annotations.read_only);
     assert_eq!(styles(&api.operations[0]), [("q", Style::Form, true)]);
 }
+
+#[test]
+fn only_a_scheme_that_applies_takes_a_query_parameter_and_only_by_its_exact_name() {
+    let left = |security: Value| {
+        let parameters = ["key", "Key", "token"].map(|name| json!({"name": name, "in": "query"}));
+        let mut document = with_paths(json!({"/a": {"get": {"parameters": parameters, "security": security}}}));
+        let schemes = json!({"a": {"in": "query", "name": "Key"}, "b": {"in": "query", "name": "token"}});
+        document["components"] = json!({"securitySchemes": schemes});
+        first(&document).parameters.into_iter().map(|parameter| parameter.name).collect::<Vec<_>>()
+    };
+    assert_eq!(left(json!([{"b": []}])), ["key", "Key"]);
+    assert_eq!(left(json!(null)), ["key"]);
+}
+
+#[test]
+fn a_required_cookie_is_pointed_out() {
+    let cookies = json!([{"name": "currency", "in": "cookie", "required": true}, {"name": "theme", "in": "cookie"}]);
+    let report = read(&with_paths(json!({"/a": {"get": {"parameters": cookies}}}))).1.to_string();
+    assert!(report.contains("requires the cookie `currency`") && !report.contains("theme"), "{report}");
+}
+
+#[test]
+fn a_multipart_body_keeps_its_text_fields_unless_it_needs_a_file() {
+    let body = |required: &str| {
+        let file = json!({"type": "string", "format": "binary"});
+        let fields = json!({"note": {"type": "string"}, "photo": file, "scans": {"type": "array", "items": file}});
+        let content = json!({"multipart/form-data": {"schema": {"properties": fields, "required": [required]}}});
+        first(&with_paths(json!({"/a": {"post": {"requestBody": {"content": content}}}}))).body
+    };
+    let text = body("note").unwrap();
+    assert_eq!(
+        (text.encoding, &text.schema["properties"]),
+        (Encoding::Multipart, &json!({"note": {"type": "string"}}))
+    );
+    assert_eq!(body("photo"), None);
+
+    let post = json!({"consumes": ["multipart/form-data"], "parameters": [{"name": "note", "in": "formData"}]});
+    let swagger = first(&json!({"swagger": "2.0", "paths": {"/a": {"post": post}}}));
+    assert_eq!(swagger.body.unwrap().encoding, Encoding::Multipart);
+}
+
+#[test]
+fn a_merge_patch_takes_null_for_what_is_optional() {
+    let text = json!({"type": "string"});
+    let schema = json!({"required": ["id"], "properties": {"id": text, "a": text, "b": {"properties": {"c": text}}}});
+    let patch = json!({"requestBody": {"content": {"application/merge-patch+json": {"schema": schema}}}});
+    let schema = first(&with_paths(json!({"/a": {"patch": patch}}))).body.unwrap().schema;
+    assert!(accepts(&schema, json!({"id": "1", "a": null, "b": {"c": null}})));
+    assert!(!accepts(&schema, json!({"id": null})));
+}

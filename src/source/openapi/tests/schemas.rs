@@ -27,6 +27,7 @@ fn translates_dialects_and_mistakes() {
         ),
         (json!({"oneOf": [{"type": "string"}, {"type": "null"}]}), json!({"type": ["string", "null"]})),
         (json!({"oneOf": [{"const": "a"}, {"const": "b"}]}), json!({"type": "string", "enum": ["a", "b"]})),
+        (json!({"type": "integer", "enum": ["1", 2, "x"]}), json!({"type": "integer", "enum": [1, 2]})),
         (json!({"type": "string", "enum": [1]}), json!({"type": "string", "enum": ["1"]})),
         (json!({"type": "array", "xml": {}, "x-a": 1}), json!({"type": "array", "items": {}})),
         (json!({"type": "object", "properties": []}), json!({"type": "object"})),
@@ -121,4 +122,46 @@ fn prose_goes_before_constraints_and_fields_go_last() {
     };
     assert!(!accepts(&wide(300), json!({"field299": 0})));
     assert!(accepts(&wide(2000), json!({"field1999": 1})));
+}
+
+fn member_names(schema: &Value) -> Vec<&str> {
+    schema["properties"].as_object().unwrap().keys().map(String::as_str).collect()
+}
+
+#[test]
+fn a_read_only_member_is_not_required_from_across_a_choice() {
+    let members = json!({"id": {"readOnly": true}, "a": {"type": "string"}});
+    for schema in [
+        json!({"properties": members, "oneOf": [{"required": ["id", "a"]}, {"required": ["a", "id"]}]}),
+        json!({"required": ["id", "a"], "oneOf": [{"properties": members}]}),
+    ] {
+        let body = body_among(schema.clone(), json!([]));
+        assert_eq!((member_names(&body), &body["required"]), (vec!["a"], &json!(["a"])));
+        assert!(accepts(&field(schema), json!({"a": "x"})));
+    }
+}
+
+#[test]
+fn members_under_a_condition_are_optional_and_only_typed() {
+    let then = json!({"required": ["vat"], "properties": {"vat": {"type": "string", "pattern": "^DE"}}});
+    let schema = json!({"properties": {"kind": {}}, "if": {}, "then": then, "else": {"required": ["born"]}});
+    let body = body_among(schema, json!([]));
+    assert_eq!(member_names(&body), ["kind", "vat", "born"]);
+    assert!(accepts(&body, json!({})) && accepts(&body, json!({"vat": "AT1"})) && !accepts(&body, json!({"vat": 1})));
+    let open = body_among(json!({"properties": {"a": {}}, "unevaluatedProperties": {"type": "string"}}), json!([]));
+    assert_eq!(open["additionalProperties"], true);
+}
+
+#[test]
+fn a_parent_offers_the_members_of_its_subtypes_but_a_subtype_not_its_siblings() {
+    let subtype = |name: &str| json!({"allOf": [link("Payment"), {"required": [name], "properties": {name: {}}}]});
+    let mapping = json!({"card": "#/components/schemas/Card", "bank": "Bank"});
+    let components = json!({
+        "Payment": {"properties": {"kind": {}}, "discriminator": {"propertyName": "kind", "mapping": mapping}},
+        "Card": subtype("number"),
+        "Bank": subtype("iban"),
+    });
+    let parent = body_among(link("Payment"), components.clone());
+    assert_eq!((member_names(&parent), &parent["required"]), (vec!["kind", "number", "iban"], &json!([])));
+    assert_eq!(member_names(&body_among(link("Card"), components)), ["number", "kind"]);
 }

@@ -126,13 +126,13 @@ fn a_broken_package_costs_only_its_resource_unless_a_tool_needs_it() {
 }
 
 #[test]
-fn operations_that_share_a_default_name_go_by_their_files() {
+fn operations_that_share_a_default_name_go_by_their_references() {
     let orders = "resource: { shortName: orders, operations: [{ type: Get }] }";
     let both = load(&[("customer-orders.resource.yml", orders), ("orders.resource.yml", orders)]);
-    assert_eq!(both.names(), ["customer-orders-get", "orders-get"]);
+    assert_eq!(both.names(), ["customer-orders/Get", "orders/Get"]);
     let tool = orders.replace("Get", "Get, mcp: {}");
     let with_tool = load(&[("customer-orders.resource.yml", &tool), ("orders.resource.yml", orders)]);
-    assert_eq!(with_tool.names(), ["orders-get", "orders-get-2"]);
+    assert_eq!(with_tool.names(), ["orders-get", "orders/Get"]);
 }
 
 #[test]
@@ -140,4 +140,32 @@ fn a_misspelt_operation_type_is_pointed_out() {
     load(&[("x.resource.yml", "resource: { operations: [{ type: GetColection }] }")]).assert_problems(&[
         "x.resource.yml:1: warning: an operation of the unknown type `GetColection` is left out\n  Did you mean `GetCollection`?",
     ]);
+}
+
+#[test]
+fn what_would_be_lost_unseen_is_pointed_out() {
+    let core = "resource:
+  operations:
+    - { type: Get, openapiContext: { parameters: [{ name: q, in: query }, { name: unheard }] } }
+    - { type: GetCollection, mcp: true }
+    - { type: GetCollection, uriTemplate: /y }";
+    let project = "resource:
+  operations:
+    - { type: Get, openapiContext: { mcp: true } }
+    - { type: Get, name: find, openapiContext: { parameters: [{ name: a, in: Query }, { name: b, in: qeury }] } }";
+    let loaded = load(&[("vendor/x.resource.yml", core), ("Pyz/x.resource.yml", project)]);
+    loaded.assert_problems(&[
+        "vendor/x.resource.yml:5: warning: `GetCollection` stands twice in this file, so the tool at vendor/x.resource.yml:4",
+        "Pyz/x.resource.yml:3: warning: `mcp` under `openapiContext`",
+        "Pyz/x.resource.yml:3: warning: `Get` replaces the operation at vendor/x.resource.yml:3 and loses its `openapiContext.parameters`",
+        "Pyz/x.resource.yml:4: warning: the parameter `b` has no usable `in`",
+    ]);
+    assert!(loaded.get("x-find").parameters.iter().any(|parameter| parameter.name == "a"));
+}
+
+#[test]
+fn a_comment_about_mcp_is_no_tool() {
+    let commented = format!("{PLAIN} # mcp: true");
+    load(&[("vendor/x.resource.yml", "# mcp: true\nresource: ["), ("Pyz/x.resource.yml", &commented)])
+        .assert_problems(&["vendor/x.resource.yml:2: warning: invalid YAML"]);
 }

@@ -1,12 +1,8 @@
 //! Recognising operations that take a password or log someone in.
 
-use std::collections::HashSet;
-
 use serde_json::Value;
 
-use super::prose::words;
-use super::references::References;
-use super::{entries, is_set, items};
+use super::words;
 use crate::operation::Operation;
 
 const PASSWORD_STEMS: [&str; 5] = ["password", "passwd", "passwort", "passphrase", "passcode"];
@@ -34,8 +30,15 @@ const LOGIN_SEGMENTS: [&str; 6] = ["login", "oauth", "oauth2", "oidc", "saml", "
 /// As the end of a write's path. Elsewhere these words mean other things.
 const LOGIN_ENDINGS: [&str; 6] = ["register", "registerconfirm", "registration", "session", "sessions", "otp"];
 
+/// Goes by the route and the arguments.
+pub(super) fn handles_login(operation: &Operation) -> bool {
+    let fields = operation.body.iter().filter_map(|body| body.schema["properties"].as_object()).flatten();
+    let parameters = operation.parameters.iter().map(|parameter| (&parameter.name, &parameter.schema));
+    logs_in(operation) || parameters.chain(fields).any(|(name, schema)| is_password(name, schema))
+}
+
 /// Whether the route or its id says that it logs someone in or hands out a token.
-pub fn logs_in(operation: &Operation) -> bool {
+fn logs_in(operation: &Operation) -> bool {
     let literals = operation.path.split('/').filter(|part| !part.is_empty() && !part.starts_with('{'));
     let segments: Vec<Vec<String>> = literals.map(words).collect();
     let last = segments.last().map_or(&[][..], Vec::as_slice);
@@ -58,63 +61,11 @@ fn ends_in_login(words: &[String]) -> bool {
     LOGIN_WORDS.contains(&&*ending(1)) || LOGIN_WORDS.contains(&&*ending(2))
 }
 
-fn is_password(name: &str, schema: &Value) -> bool {
+pub(super) fn is_password(name: &str, schema: &Value) -> bool {
     let words = words(name);
     let joined = words.concat();
     let is_named_so = PASSWORD_STEMS.iter().any(|stem| joined.contains(stem))
         || PASSWORD_NAMES.contains(&&*joined)
         || words.iter().any(|word| word == "pwd");
     is_named_so && schema["type"] != "boolean"
-}
-
-/// Searches the document's own schemas, since a published one may have been cut above the password.
-pub(super) struct PasswordSearch<'d> {
-    references: &'d References<'d>,
-    /// Schemas from which no password can be reached.
-    harmless: HashSet<*const Value>,
-}
-
-impl<'d> PasswordSearch<'d> {
-    pub fn new(references: &'d References<'d>) -> Self {
-        Self { references, harmless: HashSet::new() }
-    }
-
-    pub fn finds(&mut self, name: &str, schema: &'d Value) -> bool {
-        let mut visited = HashSet::new();
-        let mut open = vec![(name, schema)];
-        while let Some((name, schema)) = open.pop() {
-            if is_set(&schema["readOnly"]) {
-                continue;
-            }
-            if is_password(name, schema) || schema["format"] == "password" {
-                return true;
-            }
-            let address = std::ptr::from_ref(schema);
-            if self.harmless.contains(&address) || !visited.insert(address) {
-                continue;
-            }
-            for (keyword, value) in entries(schema) {
-                match keyword {
-                    "properties" | "patternProperties" => open.extend(entries(value)),
-                    "$ref" => {
-                        let target = value.as_str().and_then(|to| self.references.target(to).ok());
-                        open.extend(target.map(|target| ("", target)));
-                    }
-                    "allOf"
-                    | "anyOf"
-                    | "oneOf"
-                    | "prefixItems"
-                    | "items"
-                    | "then"
-                    | "else"
-                    | "additionalProperties" => {
-                        open.extend(items(value).iter().chain([value]).map(|part| ("", part)));
-                    }
-                    _ => {}
-                }
-            }
-        }
-        self.harmless.extend(visited);
-        false
-    }
 }
