@@ -37,6 +37,10 @@ class Process:
         fields = [(member / "stat").read_text().rpartition(")")[2].split() for member in self.family()]
         return sum(int(stat[11]) + int(stat[12]) for stat in fields) / os.sysconf("SC_CLK_TCK")
 
+    def cpu_nanoseconds(self) -> int:
+        """Exact enough for one call, as long as no thread ends."""
+        return sum(int(path.read_text().split()[0]) for path in Path(f"/proc/{self.pid}/task").glob("*/schedstat"))
+
     def resident_mb(self) -> float:
         pages = sum(int((member / "statm").read_text().split()[1]) for member in self.family())
         return pages * os.sysconf("SC_PAGE_SIZE") / 1e6

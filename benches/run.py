@@ -16,10 +16,11 @@ import features
 import headline
 import scale
 import shop
+import shopping
 from rig import Rig
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ["headline", "latency", "features", "scale"]
+SUITES = ["headline", "latency", "features", "shopping", "scale"]
 
 
 def main() -> None:
@@ -51,6 +52,8 @@ def main() -> None:
                 headline.latency(rig, upstream)
             if "features" in suites:
                 features.run(rig, upstream, options.only)
+            if "shopping" in suites:
+                shopping.run(rig)
             if "scale" in suites:
                 scale.run(rig, upstream)
 
