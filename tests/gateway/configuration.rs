@@ -6,7 +6,7 @@ use serde_json::json;
 use shopmcp::catalog::Loader;
 use shopmcp::config::{Config, Variables};
 
-use crate::support::{Gateway, Mock, assert_contains, config, folder, problems};
+use crate::support::{Gateway, Mock, assert_contains, config, folder, problems, sample_shop};
 
 const TOOL: &str = "\n    tools: { read: { request: GET /thing } }";
 
@@ -107,4 +107,40 @@ fn the_published_schema_is_current_and_accepts_the_example() {
     let example = shopmcp::yaml::read(&root.join("gateway.yaml"), &mut Default::default()).unwrap().to_json();
     jsonschema::validate(&schema, &example).unwrap();
     assert!(!jsonschema::is_valid(&schema, &json!({ "upstreams": {}, "endpoints": {}, "lisen": "x" })));
+}
+
+/// A sample that is only part of a file gets the rest, and every file that a sample names exists.
+#[tokio::test]
+async fn every_sample_in_the_docs_loads() {
+    let root = Path::new(env!("CARGO_MANIFEST_DIR"));
+    let pages = std::fs::read_dir(root.join("docs")).unwrap().map(|entry| entry.unwrap().path());
+    let pages = pages.filter(|page| page.extension().is_some_and(|it| it == "md")).chain([root.join("README.md")]);
+    let (shop, mut samples) = (sample_shop().await, 0);
+    let document = "{ openapi: 3.1.0, paths: { /orders: { post: { operationId: createOrder, tags: [Cart] } } } }";
+    let files =
+        folder(&[("keys/glue.pem", shop.jwt_public_key_pem()), ("api.yaml", document), ("returns.md", "30 days")]);
+    let secret = "0123456789abcdef0123456789abcdef";
+    let names = ["SW_ACCESS_KEY", "SHOPMCP_SECRET", "SHOPMCP_ADMIN_TOKEN", "REDIS_PASSWORD"];
+    let variables = names.into_iter().fold(Variables::default(), |variables, name| variables.with(name, secret));
+    let upstream = |platform| json!({ "platform": platform, "url": "http://127.0.0.1:9" });
+    let mut rest = json!({
+        "upstreams": { "glue": upstream("spryker"), "store": upstream("shopware"), "shop": upstream("rest") },
+        "endpoints": { "/mcp": { "upstream": "shop" } },
+    });
+    rest["upstreams"]["store"]["accessKey"] = secret.into();
+
+    for page in pages {
+        let text =
+            std::fs::read_to_string(&page).unwrap().replace("/srv/shop", &root.join("schemas").display().to_string());
+        for sample in text.split("```yaml\n").skip(1).map(|block| block.split("```").next().unwrap()) {
+            let missing = rest.as_object().unwrap().iter().filter(|(key, _)| !sample.contains(&format!("{key}:")));
+            let mut loader = Loader::new(files.path().join("gateway.yaml"), variables.clone());
+            loader.draft =
+                Some(missing.fold(sample.to_owned(), |text, (key, value)| format!("{text}{key}: {value}\n")));
+            let problems = loader.load(None).problems;
+            assert!(!problems.has_errors(), "{}:\n{sample}\n{problems}", page.display());
+            samples += 1;
+        }
+    }
+    assert!(samples >= 10, "{samples}");
 }
