@@ -10,12 +10,15 @@ use crate::fingerprint::Fingerprint;
 use crate::json::Json;
 use crate::platform::storefront::{Account, Effect, Fault, Link, Pending};
 use crate::shopper::{ShopperTool, Trip, ticket};
-use crate::store::Lock;
+use crate::store::{Lock, Rate};
 use crate::upstream::{Answer, Request, SendError, Upstream};
 
 impl Call {
     /// `arguments` have been validated.
     pub(super) async fn shop(self: &Arc<Self>, tool: ShopperTool, arguments: Json<'_>) -> Result<ToolResult, Failure> {
+        if matches!(tool, ShopperTool::CreateCheckout) {
+            self.limit_new_checkouts().await?;
+        }
         let (trip, arguments) = (self.trip()?, serde_json::from_str::<Value>(arguments.text()).unwrap_or_default());
         let work = async move { trip.run(tool, arguments).await };
         let result = match tool {
@@ -27,6 +30,19 @@ impl Call {
             _ => work.await.map_err(|fault| self.failure_of(fault)),
         };
         Ok(Content::Json(result?.to_string().into()).into())
+    }
+
+    /// One address may take a tenth of the room for checkouts, so that it cannot keep others from starting one.
+    async fn limit_new_checkouts(&self) -> Result<(), Failure> {
+        let endpoint = &self.endpoint;
+        let Some(shopper) = endpoint.shopper.as_ref().filter(|_| !endpoint.address_rates.is_empty()) else {
+            return Ok(());
+        };
+        let calls =
+            u32::try_from(self.gateway.catalog().config().limits.records.get() / 10).unwrap_or(u32::MAX).max(10);
+        let counter = Fingerprint::of("new checkouts", &[&self.caller.network().to_be_bytes()]);
+        let rate = Rate { calls, per: shopper.config.checkout_lifetime.0 };
+        self.gateway.store.charge(&[(counter, &[rate])]).await.map_err(Failure::RateLimited)
     }
 
     pub fn trip(self: &Arc<Self>) -> Result<Trip, Failure> {

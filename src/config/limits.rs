@@ -24,7 +24,7 @@ pub struct Limits {
     pub streams: NonZeroUsize,
     /// Sessions; the least recently used one makes room. Default: 100000.
     pub sessions: NonZeroUsize,
-    /// Checkouts, sign-ins and registered clients, each. Default: 100000.
+    /// Checkouts, and sign-ins. Default: 100000.
     pub records: NonZeroUsize,
     /// Callers and addresses that the rate limiter tracks. Default: 100000.
     pub limiter_keys: NonZeroUsize,

@@ -28,7 +28,7 @@ pub use shopper::ShopperConfig;
 pub use sign_in::SignInConfig;
 pub use tool::{ParameterConfig, ToolConfig};
 pub use upstream::{PlatformName, UpstreamConfig};
-pub use values::{Address, Header, Network, Origin, RequestLine, Secret, ShopUrl, Size, Span, Switch};
+pub use values::{Address, Header, Network, Origin, RequestLine, Secret, ShopUrl, Size, Span, Switch, is_loopback};
 pub use variables::Variables;
 
 /// Configuration of the shopmcp gateway.

@@ -82,6 +82,23 @@ fn check_endpoint(file: &ConfigFile, path: &str, endpoint: &EndpointConfig, prob
             problems.error(file.locate(&["endpoints", path, key]), format!("`{key}` needs `secret`"), remedy);
         }
     }
+    if endpoint.sign_in.0.is_some() {
+        let at = |key| file.locate(&["endpoints", path, key]);
+        if file.config.public_url.as_ref().is_some_and(|url| url.0.scheme() == "http" && !url.is_loopback()) {
+            problems.warning(
+                at("signIn"),
+                "passwords would travel in the clear",
+                "Give `publicUrl` an https:// address.",
+            );
+        }
+        if !endpoint.authorization_servers.is_empty() {
+            problems.error(
+                at("authorizationServers"),
+                "with `signIn` the gateway is the only issuer",
+                "Remove one of the two.",
+            );
+        }
+    }
     if !file.mentions(&["upstreams", &endpoint.upstream]) {
         let remedy = did_you_mean(&endpoint.upstream, file.config.upstreams.keys().map(String::as_str));
         let cause = format!("there is no upstream `{}`", endpoint.upstream);

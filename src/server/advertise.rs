@@ -62,7 +62,15 @@ fn find(catalog: &Catalog, path: &str) -> Option<(&'static str, Value)> {
         "/.well-known/ai-catalog.json" => {
             let first = advertised.peek()?;
             let host = json!({ "displayName": first.title.as_deref().unwrap_or(host_of(first)) });
-            let entries: Vec<_> = advertised.map(|endpoint| catalog_entry(endpoint)).collect();
+            let mut entries: Vec<Value> = Vec::new();
+            for endpoint in advertised {
+                let mut entry = catalog_entry(endpoint);
+                // Shopware's documented identifier is the same for every endpoint of a host.
+                if entries.iter().any(|earlier| earlier["identifier"] == entry["identifier"]) {
+                    entry["identifier"] = identifier(endpoint).into();
+                }
+                entries.push(entry);
+            }
             return Some((
                 "application/ai-catalog+json",
                 json!({ "specVersion": "1.0", "host": host, "entries": entries }),
@@ -117,12 +125,16 @@ fn catalog_entry(endpoint: &Endpoint) -> Value {
     match endpoint.upstream.platform.contexts().filter(|_| endpoint.session_idle.is_some()) {
         Some(contexts) => contexts.catalog_entry(host, &url),
         None => json!({
-            "identifier": format!("urn:air:{host}:mcp:{}", short_name(endpoint)),
+            "identifier": identifier(endpoint),
             "displayName": endpoint.title.as_deref().unwrap_or(host),
             "type": CARD_TYPE,
             "url": format!("{}{}/server-card", endpoint.base_url, endpoint.prefix()),
         }),
     }
+}
+
+fn identifier(endpoint: &Endpoint) -> String {
+    format!("urn:air:{}:mcp:{}", host_of(endpoint), short_name(endpoint))
 }
 
 pub fn host_of(endpoint: &Endpoint) -> &str {

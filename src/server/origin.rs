@@ -6,7 +6,7 @@ use http::header::{self, HOST, ORIGIN};
 use http::{HeaderMap, HeaderValue};
 
 use crate::call::{FORWARDED_FOR, Failure};
-use crate::config::Config;
+use crate::config::{Config, is_loopback};
 
 const EXPOSED_HEADERS: &str =
     "Mcp-Session-Id, WWW-Authenticate, Retry-After, Server-Timing, X-Request-Id, sw-context-token";
@@ -60,12 +60,6 @@ pub fn host_name(authority: &str) -> &str {
         .rsplit_once(':')
         .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()))
         .map_or(authority, |(name, _)| name)
-}
-
-pub fn is_loopback(host: &str) -> bool {
-    host == "127.0.0.1"
-        || host.eq_ignore_ascii_case("localhost")
-        || host.trim_matches(['[', ']']).parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
 }
 
 /// Lets the pages of an allowed origin read the answer.

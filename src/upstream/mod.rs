@@ -16,6 +16,7 @@ use bytes::Bytes;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use tokio::time::{Instant, timeout_at};
+use url::Url;
 
 use crate::fingerprint::Fingerprint;
 use crate::json::Json;
@@ -42,6 +43,8 @@ pub struct Upstream {
     pub gate_size: gate::Size,
     pub gate: Arc<Gate>,
     pub breaker: Arc<Breaker>,
+    /// Ends in a slash.
+    origin: Url,
     max_answer_bytes: usize,
     client: reqwest::Client,
     client_settings: settings::ClientSettings,
@@ -208,8 +211,9 @@ impl Upstream {
         provenance: &[(HeaderName, HeaderValue)],
         finish_by: Instant,
     ) -> Result<Answer, SendError> {
-        let url = [self.base_url.as_str(), &request.target].concat();
-        let url = url.parse().map_err(|_| SendError::Unreachable(Obstacle::Name))?;
+        // Relative, which spares the parsing of the host. The dot keeps a path that starts with `//` from naming another.
+        let path = ["/.", &self.base_url[self.origin.as_str().len() - 1..], &request.target].concat();
+        let url = self.origin.join(&path).map_err(|_| SendError::Unreachable(Obstacle::Name))?;
         let mut outgoing = reqwest::Request::new(request.method.clone(), url);
         *outgoing.headers_mut() = self.headers_for(request, provenance);
         *outgoing.body_mut() = request.body.clone().map(Into::into);

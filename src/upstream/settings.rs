@@ -97,6 +97,7 @@ impl Upstream {
             gate_size: gate::Size { places: config.max_concurrency.get(), queue: config.max_queue },
             gate: previous.map_or_else(Arc::default, |previous| previous.gate.clone()),
             breaker: previous.map_or_else(Arc::default, |previous| previous.breaker.clone()),
+            origin: url.join("/").ok()?,
             max_answer_bytes: config.max_answer_bytes.0,
             client,
             client_settings,
@@ -105,7 +106,7 @@ impl Upstream {
 
     /// Whether `url` names a path. If not, a document's base path goes before its routes.
     pub fn has_base_path(&self) -> bool {
-        self.base_url.matches('/').count() > 2
+        self.base_url.len() >= self.origin.as_str().len()
     }
 
     /// Whether the gateway decides this header, so that no argument may.

@@ -155,3 +155,11 @@ async fn no_member_or_further_field_can_stand_in_for_a_fixed_form_field() {
         assert_eq!(shop.last().body, expected);
     }
 }
+
+#[tokio::test]
+async fn a_route_that_starts_with_two_slashes_stays_on_the_shop() {
+    let (_gateway, shop, client) =
+        mocked("platform: rest", "\n    tools: { odd: { request: GET //localhost/x } }").await;
+    client.ok("odd", json!({})).await;
+    assert_eq!(shop.last().target, "//localhost/x");
+}

@@ -1,5 +1,4 @@
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::{Credentials, Expression};
 
@@ -88,7 +87,7 @@ fn samples() -> impl Strategy<Value = Sample> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn follows_three_valued_logic((text, _, values) in samples()) {

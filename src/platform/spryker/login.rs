@@ -9,6 +9,7 @@ use http::{HeaderName, HeaderValue, Method};
 use serde_json::{Value, json};
 
 use super::Spryker;
+use crate::auth::jwt;
 use crate::platform::Platform;
 use crate::platform::login::{Account, Audience, Issued, Login, Owner, with_body};
 use crate::upstream::{Answer, Request};
@@ -63,10 +64,6 @@ fn create(resource_type: &str, attributes: Value) -> Request {
 fn account_named_in(token: &str) -> Option<Account> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
     let claims: Value = serde_json::from_slice(&claims).ok()?;
-    let subject: Value = serde_json::from_str(claims["sub"].as_str()?).ok()?;
     let scopes = claims["scopes"].as_array().into_iter().flatten().filter_map(Value::as_str).chain(["user"]);
-    Some(Account {
-        id: subject["customer_reference"].as_str().filter(|reference| !reference.is_empty())?.into(),
-        roles: scopes.map(|scope| format!("ROLE_{}", scope.to_ascii_uppercase().replace('-', "_"))).collect(),
-    })
+    Some(Account { id: jwt::customer_reference(claims["sub"].as_str()?)?, roles: scopes.map(jwt::role_of).collect() })
 }

@@ -8,7 +8,8 @@ use http::{HeaderMap, StatusCode};
 
 use super::Refusal;
 use crate::config::Config;
-use crate::server::origin::{host_name, is_loopback};
+use crate::config::is_loopback;
+use crate::server::origin::host_name;
 
 /// Without a token, being on this machine is the only proof, and a page that reaches it by DNS rebinding gives
 /// itself away by its Host. With one, any name will do, since no page but ours is ever given the token.

@@ -1,7 +1,6 @@
 //! What needs no server: the limiter's arithmetic and bounds, and the reading of URLs.
 
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 
 use super::*;
 use crate::store::limiter::Limiter;
@@ -9,7 +8,7 @@ use crate::store::window::Window;
 use crate::store::{BadUrl, Listener, Lock, Space};
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn a_window_agrees_with_a_log_of_every_call(
