@@ -67,7 +67,11 @@ pub fn validate<'a>(inputs: &'a Inputs, given: Json<'a>) -> Result<Arguments<'a>
 
 /// JSON Schema takes `42.0` for an integer, which a shop's route would not.
 fn without_zero_fraction<'a>(value: Json<'a>, input: &Input) -> Json<'a> {
-    let Some((whole, fraction)) = value.text().split_once('.').filter(|_| value.is_number()) else { return value };
+    let Some((whole, fraction)) =
+        value.text().split_once('.').filter(|_| value.is_number() && input.place != Place::Body)
+    else {
+        return value;
+    };
     let wants_integer =
         || !input.validator.faults("", &value.text().parse::<f64>().map_or(0.5, |it| it + 0.5).into()).is_empty();
     if fraction.bytes().all(|digit| digit == b'0') && wants_integer() { Json::trusted(whole) } else { value }

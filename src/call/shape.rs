@@ -36,7 +36,8 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
         return Ok(binary(body, &media_type, shape).into());
     }
     let text = media_type.decode(body);
-    let trimmed = text.trim_ascii();
+    // PHP sends the byte order mark of each file that it includes.
+    let trimmed = text.trim_start_matches('\u{feff}').trim_ascii();
     if trimmed.is_empty() {
         return empty(shape, is_write);
     }

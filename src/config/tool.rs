@@ -21,7 +21,7 @@ pub struct ToolConfig {
     /// The toolset under progressive discovery.
     pub toolset: Option<String>,
     pub annotations: AnnotationOverrides,
-    /// Adds arguments, or replaces those of the same name and place.
+    /// Adds arguments. An entry for an existing one changes only what it gives.
     pub parameters: Vec<ParameterConfig>,
     /// Optional arguments that are neither offered nor sent.
     pub hide: Vec<String>,
@@ -56,8 +56,7 @@ pub struct ParameterConfig {
     /// Default: path if the path has this variable, else query for a GET or DELETE, else body.
     #[serde(rename = "in")]
     pub place: Option<Place>,
-    #[serde(default)]
-    pub required: bool,
+    pub required: Option<bool>,
     pub description: Option<String>,
     /// JSON Schema. Default: a string.
     pub schema: Option<serde_json::Map<String, Value>>,

@@ -15,7 +15,7 @@ async fn json_becomes_an_object_in_both_places_with_every_digit() {
     let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
     let cases = [
         ("application/json", "{\n\t\"a\": 1.10, \"b\": \"\\\"ö\"\r\n}", "{\n\t\"a\": 1.10, \"b\": \"\\\"ö\"\r\n}"),
-        ("application/json", "\u{feff} [340434161094042557891]\n", r#"{"items":[340434161094042557891]}"#),
+        ("application/json", "\u{feff}\u{feff} [340434161094042557891]\n", r#"{"items":[340434161094042557891]}"#),
         ("application/json", "\"id-7\"", r#"{"value":"id-7"}"#),
         ("application/json", "", "{}"),
         ("text/html; charset=UTF-8", r#"{"from":"php"}"#, r#"{"from":"php"}"#),

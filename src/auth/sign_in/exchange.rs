@@ -17,6 +17,9 @@ use crate::store::Rate;
 const CODE_LIFETIME: Duration = Duration::from_secs(120);
 /// A shop refuses an unknown account sooner than a wrong password, which it has to hash.
 const REFUSAL_TIME: Duration = Duration::from_millis(400);
+/// A client refreshes once for each of its parallel calls. A refresh takes this long, so that those overlap, and
+/// can be told from a token that is used again after its answer.
+const REFRESH_OVERLAP: Duration = Duration::from_millis(500);
 /// Each one costs the shop a request or two.
 const REFRESHES: [Rate; 1] = [Rate { calls: 30, per: Duration::from_secs(60) }];
 
@@ -88,15 +91,17 @@ impl Authority {
         if !(43..=128).contains(&verifier.len()) || challenge != consent.code_challenge {
             return Err(Denial::Invalid("the code_verifier does not match"));
         }
-        self.spend(&ticket, grant).await
+        self.spend(&ticket, grant, false).await
     }
 
     pub async fn refresh(&self, token: &str, client_id: &str) -> Result<Tokens, Denial> {
+        let started = Instant::now();
         let (ticket, mut grant) = self.honour(Kind::Refresh, token).await?;
         if grant.consent.client_id != client_id {
             return Err(OTHER_CLIENT);
         }
-        if ticket.generation == grant.generation {
+        let was_unspent = ticket.generation == grant.generation;
+        if was_unspent {
             let counter = Fingerprint::of("refreshes", &[&grant.id.to_be_bytes()]);
             self.store.charge(&[(counter, &REFRESHES)]).await.map_err(Denial::Throttled)?;
             // Clients give up when a token that they have just fetched is refused, so a lapse has to show here.
@@ -106,18 +111,21 @@ impl Authority {
                 // A shop that is down signs nobody out.
                 Err(_) => {}
             }
+            sleep_until(started + REFRESH_OVERLAP).await;
         }
-        self.spend(&ticket, grant).await
+        self.spend(&ticket, grant, was_unspent).await
     }
 
     /// Of two who hold the same code or refresh token one is a thief, and nobody knows which.
-    async fn spend(&self, ticket: &Ticket, grant: Grant) -> Result<Tokens, Denial> {
+    /// With `may_overlap`, a request that spent the ticket while this one was under way was the same client's.
+    async fn spend(&self, ticket: &Ticket, grant: Grant, may_overlap: bool) -> Result<Tokens, Denial> {
         let config = &self.sign_in.config;
         let advanced = self.update(grant, |grant| {
-            if grant.generation != ticket.generation {
+            let next = ticket.generation.checked_add(1).ok_or(ENDED)?;
+            if grant.generation != ticket.generation && !(may_overlap && grant.generation == next) {
                 return Err(SPENT);
             }
-            grant.generation = grant.generation.checked_add(1).ok_or(ENDED)?;
+            grant.generation = next;
             grant.expires_at = Moment::after(config.idle.0);
             Ok(())
         });

@@ -7,7 +7,7 @@ pub const RULE: &str = "A redirect URI is https://, http:// on localhost, or an 
 
 const MAX_BYTES: usize = 512;
 /// Desktop clients whose scheme is not a reversed domain name, as RFC 8252 would have it.
-const APP_SCHEMES: [&str; 3] = ["cursor", "vscode", "vscode-insiders"];
+const APP_SCHEMES: [&str; 5] = ["cursor", "raycast", "windsurf", "vscode", "vscode-insiders"];
 
 pub fn is_allowed(uri: &str) -> bool {
     // Parsers disagree about spaces and backslashes, so the page could name another host than the browser visits.
@@ -21,13 +21,14 @@ pub fn is_allowed(uri: &str) -> bool {
     has_safe_scheme && url.fragment().is_none() && url.username().is_empty() && url.password().is_none()
 }
 
-/// Exact, except that a loopback URI without a port stands for any: such a client takes whichever is free.
+/// Exact, except for the port of a loopback URI: such a client takes whichever is free (RFC 8252, section 7.3).
 pub fn matches(registered: &str, asked: &str) -> bool {
-    let without_port = || {
-        let mut url = Url::parse(asked).ok().filter(|url| is_loopback(url) && url.as_str() == asked)?;
+    let without_port = |uri: &str| {
+        let is_as_written = |url: &Url| url.as_str() == uri || url.as_str().strip_suffix('/') == Some(uri);
+        let mut url = Url::parse(uri).ok().filter(|url| is_loopback(url) && is_as_written(url))?;
         url.set_port(None).ok().map(|()| url)
     };
-    registered == asked || without_port().is_some_and(|url| url.as_str() == registered)
+    registered == asked || without_port(asked).is_some_and(|url| without_port(registered) == Some(url))
 }
 
 pub fn is_loopback(url: &Url) -> bool {
@@ -72,10 +73,10 @@ mod tests {
     }
 
     #[test]
-    fn only_an_open_loopback_port_may_differ() {
+    fn only_a_loopback_port_may_differ() {
         assert!(matches("http://localhost/back", "http://localhost:50123/back"));
+        assert!(matches("http://127.0.0.1:33418", "http://127.0.0.1:50000/"));
         for (registered, asked) in [
-            ("http://localhost:1/back", "http://localhost:2/back"),
             ("http://localhost/back", "http://localhost:2/x/../back"),
             ("http://localhost/back", "http://127.0.0.1:2/back"),
             ("https://app.example/back", "https://app.example:8443/back"),

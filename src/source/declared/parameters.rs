@@ -14,7 +14,7 @@ impl Declaration<'_> {
         let is_whole_body = config.name == "body" && config.place.is_none_or(|place| place == Place::Body);
         if let Some(body) = operation.body.as_mut().filter(|it| is_whole_body && it.schema.get("properties").is_none())
         {
-            body.required |= config.required;
+            body.required = config.required.unwrap_or(body.required);
             return amend(&mut body.schema, given, config, Place::Body);
         }
         let Some(mut parameter) =
@@ -24,7 +24,7 @@ impl Declaration<'_> {
         };
         let (place, was_object) = (parameter.place, parameter.schema["type"] == "object");
         amend(&mut parameter.schema, given, config, place);
-        parameter.required |= config.required;
+        parameter.required = place == Place::Path || config.required.unwrap_or(parameter.required);
         parameter.argument = config.argument.clone().or(parameter.argument);
         let became_object = !was_object && parameter.schema["type"] == "object";
         if let Some(style) = config.style {
@@ -36,7 +36,7 @@ impl Declaration<'_> {
         }
         parameter.serialization.explode = config.explode.unwrap_or(parameter.serialization.explode);
         if let Some(body) = operation.body.as_mut().filter(|_| place == Place::Body) {
-            body.required |= config.required;
+            body.required |= config.required == Some(true);
         }
         match operation.parameters.iter_mut().find(|known| known.place == place && known.name == parameter.name) {
             Some(known) => *known = parameter,

@@ -124,6 +124,18 @@ async fn a_refresh_token_rotates_and_its_reuse_ends_the_sign_in() {
 }
 
 #[tokio::test]
+async fn refreshes_for_parallel_calls_sign_nobody_out() {
+    let (gateway, _shop) = start().await;
+    for path in [GLUE, STORE] {
+        let app = App::register(&gateway, path).await;
+        let first = app.tokens(&ADA).await;
+        let (one, other) = tokio::join!(app.refresh(&first), app.refresh(&first));
+        assert_eq!(status_of_orders(&app.client(&one.message)).await, 200);
+        assert_eq!(app.refresh(&other.message).await.status, 200);
+    }
+}
+
+#[tokio::test]
 async fn revoking_ends_one_sign_in_and_tells_the_shop_nothing() {
     let (gateway, shop) = start().await;
     let (app, other_device) = (App::register(&gateway, STORE).await, sign_in(&gateway, STORE, &ADA).await);

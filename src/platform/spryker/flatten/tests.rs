@@ -3,7 +3,6 @@ use std::sync::Arc;
 
 use proptest::collection::vec;
 use proptest::prelude::*;
-use proptest::test_runner::RngSeed;
 use serde_json::{Map, Value, json};
 
 use super::{NotJsonApi, flatten};
@@ -178,7 +177,7 @@ fn products() -> impl Strategy<Value = Vec<Value>> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), failure_persistence: None, ..Default::default() })]
+    #![proptest_config(crate::testing::seeded())]
 
     #[test]
     fn agrees_with_the_tree_version(products in products()) {
