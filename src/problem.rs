@@ -6,8 +6,10 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use indexmap::IndexSet;
+
 /// A place in a file, or a whole file when the line is not known.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Location {
     pub file: Arc<Path>,
     pub line: Option<u32>,
@@ -31,14 +33,14 @@ impl fmt::Display for Location {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Severity {
     /// The gateway does not start, and a reload is not applied.
     Error,
     Warning,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Problem {
     pub severity: Severity,
     pub location: Location,
@@ -58,7 +60,7 @@ impl fmt::Display for Problem {
 }
 
 #[derive(Debug, Default)]
-pub struct Problems(Vec<Problem>);
+pub struct Problems(IndexSet<Problem>);
 
 impl Problems {
     pub fn error(&mut self, location: Location, cause: impl Into<String>, remedy: impl Into<String>) {
@@ -70,14 +72,12 @@ impl Problems {
     }
 
     pub fn append(&mut self, others: Problems) {
-        others.0.into_iter().for_each(|problem| self.add(problem));
+        self.0.extend(others.0);
     }
 
     /// Two endpoints may read the same file; its problems are listed once.
     pub fn add(&mut self, problem: Problem) {
-        if !self.0.contains(&problem) {
-            self.0.push(problem);
-        }
+        self.0.insert(problem);
     }
 
     pub fn count(&self, severity: Severity) -> usize {

@@ -101,7 +101,8 @@ impl ToolNames {
         let search_tool = built_in(
             search,
             "Tool Search",
-            "Finds this server's tools for a task, including those that are not listed. Gives their full definitions, best first.",
+            "Finds this server's tools for a task, including those that are not listed. Gives their full definitions, \
+             best first.",
             vec![
                 required("query", text("The task in a few words, such as \"add to cart\".")),
                 optional("maxResults", how_many),
@@ -147,7 +148,8 @@ impl ToolNames {
     pub fn instructions(&self, is_stateless: bool) -> String {
         let (search, usage) = (&self.search, self.usage(is_stateless));
         format!(
-            "The tool list is not the full catalogue. Before you decide that something cannot be done, call {search}. {usage}"
+            "The tool list is not the full catalogue. Before you decide that something cannot be done, call {search}. \
+             {usage}"
         )
     }
 
@@ -156,11 +158,13 @@ impl ToolNames {
         let Self { list, enable, call_read, call_write, .. } = self;
         if is_stateless {
             format!(
-                "Run a tool that is not listed with {call_read} or {call_write}, or connect with ?toolsets=a,b to list it."
+                "Run a tool that is not listed with {call_read} or {call_write}, or connect with ?toolsets=a,b to \
+                 list it."
             )
         } else {
             format!(
-                "Call a tool by its name. If your client can only call listed tools, find its toolset with {list} and add it with {enable}."
+                "Call a tool by its name. If your client can only call listed tools, find its toolset with {list} and \
+                 add it with {enable}."
             )
         }
     }

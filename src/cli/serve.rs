@@ -20,7 +20,8 @@ pub async fn run(loader: Loader, on_start: impl FnOnce(&Server)) -> Outcome {
     }
     let server = Server::start(loader, catalog, sources).await.map_err(|error| error.to_string())?;
     for endpoint in server.gateway.catalog().endpoints.values() {
-        tracing::info!(url = endpoint.url(), listen = %server.address, tools = endpoint.tools.len(), ready = endpoint.is_ready, "serving");
+        let (url, tools, ready) = (endpoint.url(), endpoint.tools.len(), endpoint.is_ready);
+        tracing::info!(url, listen = %server.address, tools, ready, "serving");
     }
     on_start(&server);
 

@@ -31,7 +31,7 @@ pub struct ToolConfig {
     pub defaults: IndexMap<String, Value>,
     /// JSON Schema of the whole body, in place of the operation's.
     pub body: Option<serde_json::Map<String, Value>>,
-    /// The media type of the body: JSON, `+json` or application/x-www-form-urlencoded.
+    /// The media type of the body: JSON, `+json`, application/x-www-form-urlencoded or multipart/form-data.
     pub content_type: Option<String>,
     /// The JSON:API `type` that the body is wrapped in. Default on Spryker: the last fixed part of the path.
     pub resource_type: Option<String>,

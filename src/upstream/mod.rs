@@ -6,6 +6,7 @@ mod breaker;
 pub mod cache;
 pub mod diagnosis;
 mod gate;
+mod message;
 mod settings;
 mod tally;
 
@@ -13,16 +14,16 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
-use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
+use http::header::{CONTENT_ENCODING, CONTENT_LENGTH};
+use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
 use crate::fingerprint::Fingerprint;
-use crate::json::Json;
 use crate::platform::{Meaning, Platform};
 pub use breaker::Breaker;
 pub use gate::Gate;
+pub use message::{Answer, Obstacle, Request, SendError};
 pub use tally::{Tally, Totals, Wait};
 
 /// PHP scripts also put charsets into `Content-Encoding`, which mean nothing.
@@ -50,27 +51,6 @@ pub struct Upstream {
     client_settings: settings::ClientSettings,
 }
 
-/// Everything that the shop's answer may depend on, besides the upstream's own headers.
-#[derive(Clone, Debug)]
-pub struct Request {
-    pub method: Method,
-    /// Path and query below the base URL, already encoded.
-    pub target: String,
-    /// Of two with the same name, the later one counts.
-    pub headers: Vec<(HeaderName, HeaderValue)>,
-    pub body: Option<Bytes>,
-}
-
-impl Request {
-    pub fn new(method: Method, target: impl Into<String>) -> Self {
-        Self { method, target: target.into(), headers: Vec::new(), body: None }
-    }
-
-    pub fn header(&self, name: &HeaderName) -> Option<&HeaderValue> {
-        self.headers.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
-    }
-}
-
 /// On whose behalf a request goes out, and how long it may take.
 #[derive(Clone, Copy)]
 pub struct Terms<'a> {
@@ -83,63 +63,6 @@ pub struct Terms<'a> {
     /// Headers that only tell where a request came from.
     pub provenance: &'a [(HeaderName, HeaderValue)],
     pub tally: &'a Tally,
-}
-
-#[derive(Clone, Debug)]
-pub struct Answer {
-    pub status: StatusCode,
-    pub headers: HeaderMap,
-    /// The status may have arrived although the body did not; a write has then still happened.
-    pub body: Result<Bytes, SendError>,
-}
-
-impl Answer {
-    pub fn content_type(&self) -> &str {
-        self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default()
-    }
-
-    /// The body, if it is JSON in UTF-8.
-    pub fn json(&self) -> Option<Json<'_>> {
-        let text = simdutf8::basic::from_utf8(self.body.as_ref().ok()?).ok()?;
-        Json::parse(text.trim_start_matches('\u{feff}')).ok()
-    }
-
-    /// What the platform makes of the first error's code.
-    pub fn meaning(&self, platform: &dyn Platform) -> Option<Meaning> {
-        let code = self.json()?.get("errors")?.items().next()?.get("code")?;
-        platform.meaning(self.status, &code.to_plain())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum SendError {
-    /// The queue is full. Never sent.
-    Overloaded,
-    /// Time ran out while it waited for its turn. Never sent.
-    NoTurn,
-    /// The breaker is open for this much longer. Never sent.
-    Down(Duration),
-    /// No connection could be made. Never sent.
-    Unreachable(Obstacle),
-    /// The connection ended early, or what came back was not HTTP.
-    Broken,
-    TimedOut,
-    /// The answer has more than this many bytes.
-    TooLarge(usize),
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Obstacle {
-    Connection,
-    Name,
-    Certificate,
-    Handshake,
-}
-
-impl SendError {
-    pub fn may_have_arrived(self) -> bool {
-        matches!(self, Self::Broken | Self::TimedOut | Self::TooLarge(_))
-    }
 }
 
 impl Upstream {

@@ -132,7 +132,8 @@ impl Contexts for Shopware {
     }
 
     fn instructions(&self) -> &'static str {
-        "These tools use a Shopware shop's Store API. Each call runs in one sales channel context, which holds the cart \
+        "These tools use a Shopware shop's Store API. Each call runs in one sales channel context, which holds the \
+         cart \
          and the login: that of the sw-context-token header, or else of this session."
     }
 

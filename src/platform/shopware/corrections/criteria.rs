@@ -5,7 +5,9 @@ use serde_json::{Value, json};
 pub(super) fn includes() -> Value {
     json!({
         "type": "object",
-        "description": "Fields to return, keyed by each object's apiAlias; makes answers far smaller. Example: {\"product\":[\"id\",\"translated\",\"name\"]}. Translated text needs both `translated` and the field.",
+        "description": "Fields to return, keyed by each object's apiAlias; makes answers far smaller. Example: \
+                        {\"product\":[\"id\",\"translated\",\"name\"]}. Translated text needs both `translated` and \
+                        the field.",
         "additionalProperties": {"type": "array", "items": {"type": "string"}},
     })
 }
@@ -74,9 +76,11 @@ pub(super) fn fields() -> Value {
         "sort": list(sorting(), "Sort keys, the most important first."),
         "associations": {
             "type": "object",
-            "description": "Related data to load, keyed by name. Each value is criteria again. Example: {\"manufacturer\":{},\"media\":{\"limit\":3}}.",
+            "description": "Related data to load, keyed by name. Each value is criteria again. Example: \
+                            {\"manufacturer\":{},\"media\":{\"limit\":3}}.",
         },
-        "aggregations": list(object(), "Each has a `name`, a `field` and a `type`: avg, count, max, min, sum, stats, terms, entity, histogram, range or filter."),
+        "aggregations": list(object(), "Each has a `name`, a `field` and a `type`: avg, count, max, min, sum, stats, \
+            terms, entity, histogram, range or filter."),
         "grouping": list(string(), "Return one result for each value of these fields."),
         "fields": list(string(), "Load only these fields of the entity."),
         "total-count-mode": {
@@ -85,7 +89,8 @@ pub(super) fn fields() -> Value {
             "description": "`total` counts only this page unless this is `exact`.",
         },
         "includes": includes(),
-        "excludes": {"type": "object", "description": "Fields to leave out, in the form of `includes`. From Shopware 6.7."},
+        "excludes": {"type": "object", "description": "Fields to leave out, in the form of `includes`. From Shopware \
+            6.7."},
     })
 }
 

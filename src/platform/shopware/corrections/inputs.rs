@@ -92,7 +92,8 @@ fn correct_body(method: &str, route: &str, body: &mut Body) {
             // The document narrows `filter` to the guest's case, and `login` would make a read log in.
             body.remove(&["filter", "login"]);
             body.define(json!({
-                "email": text("For a guest's order: its e-mail address. Also give `zipcode`, and filter on deepLinkCode."),
+                "email": text("For a guest's order: its e-mail address. Also give `zipcode`, and filter on \
+                               deepLinkCode."),
                 "zipcode": text("For a guest's order: the postcode of its billing address."),
             }));
         }
@@ -155,9 +156,11 @@ fn line_items(required: &str) -> Value {
         "type": "object",
         "required": [required],
         "properties": {
-            "id": {"type": "string", "description": "The line's id. When adding a product, give the product's id, or each call makes a new line."},
+            "id": {"type": "string", "description": "The line's id. When adding a product, give the product's id, or \
+                each call makes a new line."},
             "type": {"type": "string", "description": "product or promotion; extensions add others."},
-            "referencedId": {"type": "string", "description": "The id of a product or variant (not of its parent), or a promotion code."},
+            "referencedId": {"type": "string", "description": "The id of a product or variant (not of its parent), or \
+                a promotion code."},
             "quantity": {"type": "integer", "description": "At least 1."},
             "payload": {"type": "object", "description": "Extra data that an extension expects."},
         },

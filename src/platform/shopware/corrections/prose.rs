@@ -31,12 +31,14 @@ fn note(method: &str, route: &str) -> Option<&'static str> {
         (_, "/search") => "Finds products by words; any word may match. Page with `p`, and set `limit` and `includes`.",
         (_, "/product") => "Parents and variants are listed together. Read names from `translated`.",
         (_, "/product/*") => {
-            "Takes an id, not a product number. For a parent it returns one of the variants. Tier prices are in `calculatedPrices`."
+            "Takes an id, not a product number. For a parent it returns one of the variants. Tier prices are in \
+             `calculatedPrices`."
         }
         (_, "/product-listing/*") => "Page with `p`. The root category lists every product.",
         ("post", "/order") => "States, lines and payments are null unless named in `associations`.",
         ("post", "/checkout/cart/line-item") => {
-            "Quantities add up with those already in the cart. Check `errors` in the answer: a refused product is reported there."
+            "Quantities add up with those already in the cart. Check `errors` in the answer: a refused product is \
+             reported there."
         }
         ("patch", "/checkout/cart/line-item") => {
             "Sets the quantity of a line. Quantity 0 is an error and does not remove it."

@@ -1,0 +1,122 @@
+//! Compiles an endpoint's tools: the built-in ones, the exposed operations, and those under `tools:`.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use super::{Builder, Compiled};
+use crate::auth::keyring::Keyring;
+use crate::catalog::discovery::ToolNames;
+use crate::catalog::endpoint::Outline;
+use crate::catalog::inputs::Fault;
+use crate::catalog::{Action, Compiler, Tool, names};
+use crate::config::{self, ToolConfig};
+use crate::operation::Operation;
+use crate::shopper::{Shopper, ShopperTool};
+use crate::source::declared::Declaration;
+
+impl Builder<'_> {
+    pub(super) fn add_built_in_tools(&mut self, compiled: &mut Compiled, compiler: &mut Compiler<'_>) {
+        let (platform, plain) = (self.upstream.platform, ToolConfig::default());
+        if self.config.discovery == config::Discovery::Progressive {
+            for (operation, action) in ToolNames::new(platform.name()).operations() {
+                let tool = compiler.compile(&operation, &plain, |_| Action::Discovery(action));
+                self.add(compiled, tool, operation);
+            }
+        }
+        if let Some(operation) =
+            platform.contexts().filter(|_| !self.has_only_shopper_tools()).map(|it| it.context_tool())
+        {
+            let tool = compiler.compile(&operation, &plain, Action::Context);
+            self.add(compiled, tool, operation);
+        }
+    }
+
+    pub(super) fn add_shopper_tools(
+        &mut self,
+        compiled: &mut Compiled,
+        compiler: &mut Compiler<'_>,
+    ) -> Option<Arc<Shopper>> {
+        let (file, path) = (self.file, self.path);
+        let (config, keyring) = self.config.shopper.0.as_ref().zip(Keyring::of(&file.config))?;
+        let locate = |key: &str| file.locate(&["endpoints", path, "shopper", key]);
+        let shopper =
+            Shopper::compile(config, keyring, self.upstream, (file.config.base_url(), path), &locate, self.problems)?;
+        for tool in ShopperTool::ALL {
+            let operation = tool.operation(config.place_orders);
+            let tool = compiler.compile(&operation, &ToolConfig::default(), |_| Action::Shopper(tool));
+            self.add(compiled, tool, operation);
+        }
+        Some(Arc::new(shopper))
+    }
+
+    /// Adds the exposed operations and the declared tools. Returns the operations that are neither.
+    pub(super) fn add_tools(
+        &mut self,
+        operations: Vec<Operation>,
+        has_all_operations: bool,
+        compiled: &mut Compiled,
+        compiler: &mut Compiler<'_>,
+    ) -> Vec<Outline> {
+        let (file, path, upstream) = (self.file, self.path, self.upstream);
+        let (mut declared, mut replaced) = (Vec::new(), HashSet::new());
+        for (name, config) in &self.config.tools {
+            let locate = |key: &str| file.locate(&["endpoints", path, "tools", name, key]);
+            let declaration =
+                Declaration { name, config, locate: &locate, platform: upstream.platform, php: upstream.php };
+            let lost_its_request =
+                config.request.is_none() && file.mentions(&["endpoints", path, "tools", name, "request"]);
+            if lost_its_request || (declaration.operation_name().is_some() && !has_all_operations) {
+                continue;
+            }
+            if let Some((operation, position)) = declaration.read(&operations, self.problems) {
+                replaced.extend(position);
+                declared.push((operation, config));
+            }
+        }
+
+        let (mut unexposed, plain) = (Vec::new(), ToolConfig::default());
+        for (_, operation) in operations.into_iter().enumerate().filter(|(position, _)| !replaced.contains(position)) {
+            if operation.exposed {
+                let tool = compiler.compile(&operation, &plain, Action::Forward);
+                self.add(compiled, tool, operation);
+            } else {
+                unexposed.push(Outline::from(&operation));
+            }
+        }
+        for (operation, config) in declared {
+            match compiler.compile(&operation, config, Action::Forward) {
+                Err((key, cause, remedy)) => {
+                    self.problems.error(self.locate(&["tools", &operation.name, key]), cause, remedy)
+                }
+                tool => self.add(compiled, tool, operation),
+            }
+        }
+        unexposed
+    }
+
+    fn add(&mut self, compiled: &mut Compiled, tool: Result<Tool, Fault>, operation: Operation) {
+        let (name, origin) = (&operation.name, operation.origin.clone());
+        let tool = match tool {
+            Ok(tool) => tool,
+            // Unlike a pattern in `expose`, `mcp` asks for this very tool.
+            Err((_, cause, remedy)) if operation.reference.is_some() => {
+                return self.problems.error(origin, format!("`{name}` cannot be a tool: {cause}"), remedy);
+            }
+            Err((_, cause, remedy)) => {
+                return self.problems.warning(origin, format!("`{name}` is skipped: {cause}"), remedy);
+            }
+        };
+        if let Some(&first) = compiled.positions.get(name) {
+            let cause = format!("the tool name `{name}` is already used at {}", compiled.operations[first].origin);
+            return self.problems.error(origin, cause, "Rename one of the two.");
+        }
+        if !names::is_portable_tool_name(name) {
+            let remedy = "Give it a name of at most 64 letters, digits, `_` and `-`.";
+            self.problems.warning(origin, format!("some clients will refuse the tool name `{name}`"), remedy);
+        }
+        self.warn_of_dropped_headers(&operation);
+        compiled.positions.insert(name.clone(), compiled.tools.len());
+        compiled.tools.push(tool);
+        compiled.operations.push(operation);
+    }
+}
