@@ -69,11 +69,12 @@ impl Gateway {
         self.catalog.load_full()
     }
 
-    /// Calls under way finish on the catalog that they started with.
-    pub fn replace_catalog(&self, catalog: Catalog) {
+    /// Calls under way finish on the catalog that they started with. A catalog that completes the start is no reload.
+    pub fn replace_catalog(&self, catalog: Catalog, is_reload: bool) {
         self.catalog.store(Arc::new(catalog));
         self.reloads.send_modify(|reloads| {
-            *reloads = Reloads { applied: reloads.applied + 1, loaded_at: SystemTime::now(), error: None, ..*reloads };
+            let applied = reloads.applied + u64::from(is_reload);
+            *reloads = Reloads { applied, loaded_at: SystemTime::now(), error: None, ..*reloads };
         });
     }
 

@@ -10,6 +10,7 @@ use super::ToolError;
 use crate::auth::sign_in::Denial;
 use crate::problem::shortened;
 use crate::store::StoreError;
+use crate::telemetry::outcome::WRONG_KEY;
 use crate::upstream::{Obstacle, SendError};
 
 pub const OUTCOME_UNKNOWN: &str = "The outcome is unknown: the shop may have carried the request out, or may still do so. \
@@ -191,9 +192,7 @@ impl Failure {
             Self::NoAccessKey(header) => {
                 ("unauthenticated", refuse(401, ACCESS_DENIED, format!("Header \"{header}\" is required.")))
             }
-            Self::WrongAccessKey => {
-                ("unauthenticated", refuse(412, INVALID_REQUEST, "No matching sales channel found."))
-            }
+            Self::WrongAccessKey => (WRONG_KEY, refuse(412, INVALID_REQUEST, "No matching sales channel found.")),
             Self::SessionNotFound => ("no_session", refuse(404, INVALID_REQUEST, "Session not found or has expired.")),
             Self::BadToken(reason) => {
                 let message = format!("The access token is not accepted: {reason}.");
@@ -228,9 +227,7 @@ impl Failure {
                 return ("not_ready", Wire::Result(ToolError::new(503, message)));
             }
             Self::Declined(message) => return ("declined", Wire::Result(ToolError::new(400, message))),
-            Self::Shop(error) => {
-                return (if error.status_code < 500 { "shop_refused" } else { "shop_failed" }, Wire::Result(error));
-            }
+            Self::Shop(error) => return (error.outcome, Wire::Result(error)),
             Self::Send { error, is_write } => return (label_of(error), Wire::Result(explain(error, is_write))),
             Self::Store(error) => {
                 return ("store_unavailable", Wire::Result(ToolError::new(503, format!("{error} {NEVER_SENT}"))));

@@ -9,6 +9,7 @@ use serde_json::{Value, json};
 use super::shape::MediaType;
 use crate::catalog::Tool;
 use crate::json::{self, Json};
+use crate::telemetry::outcome::SHOP_BLOCKED;
 
 #[derive(Debug)]
 pub struct ToolResult {
@@ -114,11 +115,20 @@ pub struct ToolError {
     /// The code in Shopware's envelope.
     #[serde(skip)]
     pub kind: &'static str,
+    /// Its name in logs and metrics, if it is the shop's answer.
+    #[serde(skip)]
+    pub outcome: &'static str,
 }
 
 impl ToolError {
     pub fn new(status_code: u16, message: impl Into<String>) -> Self {
-        Self { status_code, message: message.into(), code: None, errors: Vec::new(), kind: "tool_error" }
+        let outcome = match status_code {
+            500.. => "shop_failed",
+            // No other arguments would get a caller past a redirect or a throttle.
+            300..=303 | 305..=399 | 429 => SHOP_BLOCKED,
+            _ => "shop_refused",
+        };
+        Self { status_code, message: message.into(), code: None, errors: Vec::new(), kind: "tool_error", outcome }
     }
 }
 

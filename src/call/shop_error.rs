@@ -12,6 +12,7 @@ use super::shape::MediaType;
 use super::{Failure, php};
 use crate::json::Json;
 use crate::platform::Meaning;
+use crate::telemetry::outcome::{SHOP_BLOCKED, WRONG_KEY};
 use crate::upstream::{Answer, Upstream};
 
 const MAX_DETAILS: usize = 20;
@@ -33,7 +34,13 @@ const INTERNAL_KEYS: [&str; 7] = ["trace", "stack", "stacktrace", "meta", "debug
 pub fn failure(status: StatusCode, answer: &Answer, upstream: &Upstream, is_write: bool) -> Failure {
     let text = MediaType::parse(answer.content_type()).decode(answer.body.as_deref().unwrap_or_default());
     let mut error = ToolError::new(status.as_u16(), "");
-    match Json::parse(&text).ok().or_else(|| php::json_among_notices(&text)) {
+    let json = Json::parse(&text).ok().or_else(|| php::json_among_notices(&text));
+    // An API turns a caller down in JSON. A page comes from a firewall or a password prompt in front of it.
+    let is_page = json.is_none() && !text.trim().is_empty() && answer.content_type().contains("html");
+    if is_page && matches!(status.as_u16(), 401 | 403) {
+        error.outcome = SHOP_BLOCKED;
+    }
+    match json {
         _ if status.is_redirection() && is_write && status.as_u16() < 307 => {
             error.message = format!("The shop answered with a redirect, which is not followed. {OUTCOME_UNKNOWN}");
         }
@@ -58,6 +65,7 @@ pub fn failure(status: StatusCode, answer: &Answer, upstream: &Upstream, is_writ
     match upstream.platform.meaning(status, error.code.as_deref().unwrap_or_default()) {
         Some(Meaning::Unauthenticated) => Failure::Unauthenticated(error.message),
         Some(Meaning::Forbidden) => Failure::Forbidden(error.message),
+        Some(Meaning::WrongKey) => Failure::Shop(ToolError { outcome: WRONG_KEY, ..error }),
         _ => Failure::Shop(error),
     }
 }

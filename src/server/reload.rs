@@ -18,6 +18,14 @@ const POLL: Duration = Duration::from_millis(400);
 /// Between tries for a document that a shop has not served yet.
 const RETRY: Duration = Duration::from_secs(2);
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Occasion {
+    Request,
+    ChangedFile,
+    /// A shop has served a document that the catalog was waiting for.
+    AwaitedDocument,
+}
+
 pub struct Reloader {
     gateway: Arc<Gateway>,
     loader: Loader,
@@ -38,8 +46,10 @@ impl Reloader {
         loop {
             let is_requested = timeout(POLL, requested.notified()).await.is_ok();
             let watch = self.watch.clone();
-            if is_requested || spawn_blocking(move || watch.lock().has_changed()).await.unwrap_or(false) {
-                self.reload(is_requested).await;
+            if is_requested {
+                self.reload(Occasion::Request).await;
+            } else if spawn_blocking(move || watch.lock().has_changed()).await.unwrap_or(false) {
+                self.reload(Occasion::ChangedFile).await;
             } else if Instant::now() >= next_try {
                 self.await_documents().await;
                 next_try = Instant::now() + RETRY;
@@ -50,7 +60,7 @@ impl Reloader {
     async fn await_documents(&mut self) {
         let catalog = self.gateway.catalog();
         if !catalog.is_ready() && self.fetch_documents(&catalog).await {
-            self.reload(false).await;
+            self.reload(Occasion::AwaitedDocument).await;
         }
     }
 
@@ -63,12 +73,12 @@ impl Reloader {
         has_changed
     }
 
-    async fn reload(&mut self, refreshes_documents: bool) {
+    async fn reload(&mut self, occasion: Occasion) {
         let known = self.loader.clone();
         let Some(mut loaded) = self.load().await else { return };
         // An error may lie in the document, which the shop may have mended since.
         let needs_documents =
-            |catalog: &&Catalog| refreshes_documents || !catalog.is_ready() || loaded.problems.has_errors();
+            |catalog: &&Catalog| occasion == Occasion::Request || !catalog.is_ready() || loaded.problems.has_errors();
         if let Some(catalog) = loaded.catalog.as_ref().filter(needs_documents)
             && self.fetch_documents(catalog).await
         {
@@ -88,11 +98,10 @@ impl Reloader {
                     return self.refuse(format!("the OpenAPI document for {path} cannot be read from the shop"));
                 }
                 warn_of_fixed_settings(current.config(), catalog.config());
-                tracing::info!(
-                    tools = catalog.endpoints.values().map(|endpoint| endpoint.tools.len()).sum::<usize>(),
-                    "reloaded"
-                );
-                self.gateway.replace_catalog(catalog);
+                let tools = catalog.endpoints.values().map(|endpoint| endpoint.tools.len()).sum::<usize>();
+                let is_reload = occasion != Occasion::AwaitedDocument;
+                tracing::info!(tools, "{}", if is_reload { "reloaded" } else { "read the shop's OpenAPI document" });
+                self.gateway.replace_catalog(catalog, is_reload);
             }
             _ => self.refuse(
                 loaded

@@ -33,6 +33,12 @@ impl Event<'_> {
         self.elapsed.saturating_sub(self.shop.upstream + self.shop.queue)
     }
 
+    /// Whether the gateway has the answer itself, and asks the shop at most to check an access key.
+    pub(super) fn is_answered_locally(&self) -> bool {
+        self.tool.is_none()
+            && (matches!(self.method, "initialize" | "server/discover" | "ping") || self.method.ends_with("/list"))
+    }
+
     pub fn tool_name(&self) -> Option<&str> {
         self.tool.map(|(name, _)| name)
     }

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::histogram::Histogram;
-use super::meters::{Activity, Meters, Subject};
+use super::meters::{Activity, Meters, Refusals, Subject};
 use super::milliseconds;
 use super::outcome::Fault;
 
@@ -38,12 +38,14 @@ pub struct Point {
 pub struct Baseline {
     taken: Instant,
     activity: BTreeMap<Subject, Activity>,
+    refusals: BTreeMap<&'static str, Refusals>,
 }
 
 #[derive(Clone, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Summary {
     requests: u64,
+    shop_calls: u64,
     per_second: f64,
     caller_faults: u64,
     gateway_faults: u64,
@@ -64,7 +66,7 @@ struct Times {
 
 impl Default for Baseline {
     fn default() -> Self {
-        Self { taken: Instant::now(), activity: BTreeMap::new() }
+        Self { taken: Instant::now(), activity: BTreeMap::new(), refusals: BTreeMap::new() }
     }
 }
 
@@ -77,12 +79,21 @@ impl Baseline {
     pub fn since(&self, subject: &Subject, total: &Activity) -> Activity {
         self.activity.get(subject).map_or_else(|| total.clone(), |earlier| total.since(earlier))
     }
+
+    /// How many of the refusals in `totals` came after this moment and are put down to `fault`.
+    pub fn refusals_since(&self, fault: Fault, totals: &BTreeMap<&'static str, Refusals>) -> u64 {
+        let count = |refusals: &BTreeMap<&str, Refusals>| -> u64 {
+            refusals.iter().filter(|(outcome, _)| Fault::of(outcome) == fault).map(|(_, it)| it.count).sum()
+        };
+        count(totals) - count(&self.refusals)
+    }
 }
 
 impl Summary {
     pub fn of(activity: &Activity, during: Duration) -> Self {
         Self {
             requests: activity.requests(),
+            shop_calls: activity.shop_calls,
             per_second: activity.requests() as f64 / during.max(TICK).as_secs_f64(),
             caller_faults: activity.count(Fault::Caller),
             gateway_faults: activity.count(Fault::Gateway),
@@ -122,7 +133,8 @@ pub(super) async fn keep(meters: Weak<Meters>) {
 
         if now >= next_baseline {
             let activity = meters.snapshot().into_iter().map(|(subject, series)| (subject, series.activity)).collect();
-            push(&mut meters.history.lock().baselines, Baseline { taken: now, activity }.into(), BASELINES);
+            let baseline = Baseline { taken: now, activity, refusals: meters.refusals() };
+            push(&mut meters.history.lock().baselines, baseline.into(), BASELINES);
             next_baseline = now + BETWEEN_BASELINES;
         }
     }
@@ -149,5 +161,17 @@ mod tests {
         assert!((60..=90).contains(&baseline.age().as_secs()));
         drop(meters);
         keeping.await.unwrap();
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn old_refusals_are_not_recent() {
+        let meters = Arc::<Meters>::default();
+        tokio::spawn(keep(Arc::downgrade(&meters)));
+        meters.record_refusal("too_many_connections");
+        meters.record_refusal("foreign_origin");
+        tokio::time::sleep(Duration::from_secs(101)).await;
+        meters.record_refusal("foreign_origin");
+        let recent = |fault| meters.history().0.refusals_since(fault, &meters.refusals());
+        assert_eq!([Fault::Caller, Fault::Gateway].map(recent), [1, 0]);
     }
 }

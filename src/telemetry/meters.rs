@@ -58,6 +58,8 @@ pub struct Activity {
     /// Of the requests that waited for the shop. Refusals and cache hits would make it look faster than it is.
     pub upstream: Histogram,
     pub queue: Histogram,
+    /// Requests that needed the shop, whether or not they reached it. Its failures are a share of these.
+    pub shop_calls: u64,
     /// Requests by [`Fault`].
     faults: [u64; 4],
 }
@@ -169,10 +171,11 @@ impl Series {
 
 impl Activity {
     fn record(&mut self, event: &Event<'_>) {
-        let shop = &event.shop;
-        self.faults[Fault::of(event.outcome) as usize] += 1;
+        let (shop, fault) = (&event.shop, Fault::of(event.outcome));
+        self.faults[fault as usize] += 1;
         self.gateway.observe(event.gateway_time());
         let has_waited_for_shop = shop.requests > 0 || !shop.upstream.is_zero();
+        self.shop_calls += u64::from(fault == Fault::Shop || (has_waited_for_shop && !event.is_answered_locally()));
         if has_waited_for_shop {
             self.upstream.observe(shop.upstream);
         }
@@ -193,6 +196,7 @@ impl Activity {
         self.gateway.add(&other.gateway);
         self.upstream.add(&other.upstream);
         self.queue.add(&other.queue);
+        self.shop_calls += other.shop_calls;
         self.faults.iter_mut().zip(other.faults).for_each(|(count, more)| *count += more);
     }
 
@@ -202,6 +206,7 @@ impl Activity {
         rest.gateway.subtract(&earlier.gateway);
         rest.upstream.subtract(&earlier.upstream);
         rest.queue.subtract(&earlier.queue);
+        rest.shop_calls -= earlier.shop_calls;
         rest.faults.iter_mut().zip(earlier.faults).for_each(|(count, old)| *count -= old);
         rest
     }

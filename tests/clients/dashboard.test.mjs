@@ -76,7 +76,7 @@ endpoints:
     return fetch(`${url}/mcp`, { method: "POST", body });
   };
   const calls = (count, name) => Promise.all(Array.from({ length: count }, () => call(name)));
-  return { adminUrl, shop, call, calls, stop, append: (text) => writeFileSync(file, config + text) };
+  return { url, adminUrl, shop, call, calls, stop, append: (text) => writeFileSync(file, config + text) };
 }
 
 /** Fails the test on a script error, on a request to elsewhere, and on text that has become markup. */
@@ -141,6 +141,46 @@ test("refusals, failures, an outage, a bad reload and a gateway that has gone ar
   await shows(page, "#state", "1 applied, 1 refused");
   await gateway.stop();
   await shows(page, "#connection", "does not answer");
+});
+
+test("requests that need no shop do not hide its failures", async (context) => {
+  const gateway = await startGateway(context);
+  gateway.shop.status = 500;
+  await gateway.call("stock");
+  const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/list" });
+  for (let sent = 0; sent < 30; sent++) await fetch(`${gateway.url}/mcp`, { method: "POST", body });
+  const page = await open(context, gateway.adminUrl);
+  await shows(page, "#period", "31 calls");
+  await shows(page, "#verdict", "The shop is failing.");
+  await shows(page, "#explanation", "100% of the calls");
+  await shows(page, "#shops .badge", "Failing");
+});
+
+test("what is turned away at the door reaches the headline, unless it is a stray", async (context) => {
+  const gateway = await startGateway(context);
+  const foreign = () => fetch(`${gateway.url}/mcp`, { method: "POST", headers: { Origin: "http://other.example" } });
+  await foreign();
+  const page = await open(context, gateway.adminUrl);
+  await shows(page, "#period", "1 turned away");
+  await shows(page, "#verdict", "No recent calls.");
+  await Promise.all(Array.from({ length: 19 }, foreign));
+  await shows(page, "#verdict", "Callers are being refused.");
+});
+
+test("connections over the limit are the gateway's failure", async (context) => {
+  const gateway = await startGateway(context, { more: "limits: { connections: 1 }" });
+  await Promise.allSettled([1, 2, 3, 4].map(() => gateway.call("stock")));
+  await shows(await open(context, gateway.adminUrl), "#verdict", "The gateway is failing.");
+});
+
+test("a lone call has a marker in the plots, and a gateway p95 in the table", async (context) => {
+  const gateway = await startGateway(context);
+  await gateway.call("stock");
+  const page = await open(context, gateway.adminUrl);
+  const isMarked = () => document.querySelector("figure.shop circle.p50")?.getBoundingClientRect().width >= 8;
+  await page.waitForFunction(isMarked);
+  const column = (await page.locator("#tool-columns th").allTextContents()).indexOf("Gateway p95");
+  assert.match((await page.locator("#tool-rows tr > *").allTextContents())[column], /^[\d.]+ [µm]s$/);
 });
 
 test("the table sorts by keyboard, and keeps its order and the focus while it refreshes", async (context) => {

@@ -113,6 +113,7 @@ fn traffic(page: &mut Page<'_>, series: &[(Subject, Series)]) -> fmt::Result {
     let shops = |count: fn(&Series) -> u64| series.iter().map(move |(subject, it)| (by_upstream(subject), count(it)));
     page.counter("shopmcp_request_bytes", "JSON-RPC messages read.", tools(|it| it.request_bytes))?;
     page.counter("shopmcp_response_bytes", "JSON-RPC messages written.", tools(|it| it.response_bytes))?;
+    page.counter("shopmcp_shop_calls", "JSON-RPC requests that needed the shop.", tools(|it| it.activity.shop_calls))?;
     page.counter("shopmcp_upstream_requests", "HTTP requests to the shop.", shops(|it| it.upstream_requests))?;
     page.counter("shopmcp_upstream_sent_bytes", "Bodies sent to the shop.", shops(|it| it.upstream_sent_bytes))?;
     let received = shops(|it| it.upstream_received_bytes);

@@ -26,7 +26,8 @@ pub fn render(gateway: &Gateway, is_store_up: bool) -> Option<String> {
     let (catalog, meters) = (gateway.catalog(), gateway.telemetry.meters()?);
     // In this order, so that no count is lower than its baseline.
     let (baseline, points) = meters.history();
-    let series = meters.snapshot();
+    let (series, refusals) = (meters.snapshot(), meters.refusals());
+    let refused = |fault| baseline.refusals_since(fault, &refusals);
 
     let mut all = Periods::default();
     let (mut tools, mut shops) = (BTreeMap::<_, Periods>::new(), BTreeMap::<_, Periods>::new());
@@ -64,6 +65,11 @@ pub fn render(gateway: &Gateway, is_store_up: bool) -> Option<String> {
         "isRedisUp": gateway.store.is_shared().then_some(is_store_up),
         "recentSeconds": window.as_secs(),
         "recent": Summary::of(&all.recent, window),
+        "recentRefusals": {
+            "caller": refused(Fault::Caller),
+            "gateway": refused(Fault::Gateway),
+            "shop": refused(Fault::Shop),
+        },
         "points": points,
         "tools": Value::from_iter(tools),
         "upstreams": Value::from_iter(upstreams),

@@ -51,3 +51,14 @@ async fn a_stalled_reader_stops_neither_calls_nor_the_exit() {
     process.terminate().await;
     assert!(process.child.wait().await.unwrap().success());
 }
+
+#[tokio::test]
+async fn reading_the_shops_document_at_the_start_is_no_reload() {
+    let document = json!({ "openapi": "3.1.0", "paths": { "/a": { "get": { "operationId": "first" } } } });
+    let shop = Mock::start(move |_| MockAnswer::json(200, &document)).await;
+    let process = Process::start(&shop.url, &format!("{CONFIG}    openapi: {{ document: upstream }}"), &[]).await;
+    process.client.tool("first").await;
+    assert_eq!(Scrape::at(&process.metrics_url).await.get("shopmcp_reloads_total", &[]), 0.0);
+    let log = process.stop().await;
+    assert!(log.contains("OpenAPI document") && !log.contains("reloaded"), "{log}");
+}

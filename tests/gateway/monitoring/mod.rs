@@ -1,6 +1,7 @@
 //! What operators see: metrics, logs, traces, health and the admin address.
 
 mod admin;
+mod faults;
 mod logs;
 mod metrics;
 mod traces;

@@ -2,7 +2,7 @@
 
 import { badge, emptyRow, fill, make } from "./dom.js";
 import { NOTHING, clock, count, size, span, time } from "./format.js";
-import { isFailing } from "./verdict.js";
+import { isShopFailing } from "./verdict.js";
 
 /** The outcomes that do not explain themselves. @type {Record<string, string>} */
 const MEANINGS = {
@@ -14,17 +14,19 @@ const MEANINGS = {
   no_session: "Unknown or expired session",
   not_ready: "No OpenAPI document yet",
   overloaded: "No turn at the shop",
+  shop_blocked: "The shop or its firewall turns the gateway away",
   shop_failed: "The shop answered with an error",
   shop_refused: "The shop refused the request",
   store_unavailable: "Shared state is unavailable or full",
   timeout: "The shop did not answer in time",
   unreachable: "No connection to the shop",
+  wrong_key: "The shop does not know the access key",
 };
 
 /** @param {Upstream} upstream */
 function stateOf({ isDown, queued, recent }) {
   if (isDown) return badge("bad", "Down");
-  if (isFailing(recent, recent.shopFaults)) return badge("bad", "Failing");
+  if (isShopFailing(recent)) return badge("bad", "Failing");
   if (queued) return badge("queue", "Busy");
   return recent.shop ? badge("good", "Healthy") : badge("plain", "Not asked lately");
 }

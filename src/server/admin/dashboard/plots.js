@@ -9,6 +9,8 @@ import { PERCENTILES } from "./verdict.js";
 
 const MARGIN = { left: 50, top: 8, bottom: 20 };
 const SHORTEST_SECONDS = 60;
+/** A stretch of so few points is too short to be seen as a line. */
+const LONGEST_MARKED = 3;
 
 /** @param {Side} side @returns {Line[]} */
 const percentiles = (side) => PERCENTILES.map((name) => ({ name, style: name, read: (it) => it[side]?.[name] }));
@@ -94,10 +96,13 @@ function render({ lines, format, scale, legend, moment, canvas }, { points, rece
   const paths = lines.flatMap(({ read, style }, index) => {
     if (!points.some(read)) return [];
     const drawn = stretches(points.map((it) => (read(it) === undefined ? undefined : [x(it), y(read(it) ?? 0)])));
-    // The closing step makes a dot of a lone point.
-    const line = draw("path", { class: style, d: drawn.map((spots) => `M${spots.join("L")}h.5`).join("") });
+    const line = draw("path", { class: style, d: drawn.map((spots) => `M${spots.join("L")}`).join("") });
+    const markers = drawn
+      .filter((spots) => spots.length <= LONGEST_MARKED)
+      .flat()
+      .map(([cx, cy]) => draw("circle", { class: style, cx, cy, r: index === 0 ? 4 : 3 }));
     const area = drawn.map((spots) => `M${spots[0][0]},${floor}L${spots.join("L")}V${floor}`).join("");
-    return index === 0 ? [draw("path", { class: "area", d: area }), line] : [line];
+    return index === 0 ? [draw("path", { class: "area", d: area }), line, ...markers] : [line, ...markers];
   });
   const point = points.find((it) => it.at === picked);
   const cursor = point ? [draw("line", { class: "cursor", x1: x(point), x2: x(point), y1: 0, y2: floor })] : [];

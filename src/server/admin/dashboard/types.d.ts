@@ -6,6 +6,8 @@ type Times = Record<Percentile | "sum", number>;
 
 interface Summary extends Record<Side, Times | null> {
   requests: number;
+  /** The requests that needed the shop. */
+  shopCalls: number;
   perSecond: number;
   callerFaults: number;
   gatewayFaults: number;
@@ -43,6 +45,8 @@ interface Status {
   isRedisUp: boolean | null;
   recentSeconds: number;
   recent: Summary;
+  /** What was turned away before it became a request, and so is not in `recent`. */
+  recentRefusals: Record<Failure["fault"], number>;
   points: Point[];
   tools: { endpoint: string; name: string; recent: Summary; total: Summary }[];
   upstreams: Upstream[];

@@ -12,6 +12,8 @@ import { count, counted, figure, percent, span, time } from "./format.js";
 const FAILING = 0.05;
 /** A gateway whose p95 is below this many milliseconds is not what anybody waits for. */
 const FAST = 5;
+/** A browser that asks for an icon, or a client that looks for a sign-in, is refused this often with nothing amiss. */
+const STRAY_REFUSALS = 4;
 
 /** @type {Side[]} */
 const SIDES = ["gateway", "queue", "shop"];
@@ -19,8 +21,11 @@ const TITLES = { gateway: "Gateway", queue: "In line for the shop", shop: "Shop"
 /** @type {Percentile[]} */
 export const PERCENTILES = ["p50", "p95", "p99"];
 
-/** @param {Summary} summary @param {number} faults */
-export const isFailing = (summary, faults) => faults > 0 && faults >= summary.requests * FAILING;
+/** @param {Summary} summary */
+export const isShopFailing = ({ shopFaults, shopCalls }) => shopFaults / shopCalls >= FAILING;
+
+/** @param {Status["recentRefusals"]} refusals */
+const totalOf = ({ caller, gateway, shop }) => caller + gateway + shop;
 
 /** @param {Summary} summary @param {Side} side */
 export function shareOf(summary, side) {
@@ -38,7 +43,7 @@ export function splitBar(summary) {
 }
 
 /** Outages come first, then failures, then time. @param {Status} status @returns {Verdict} */
-function judge({ recent, upstreams, isRedisUp }) {
+function judge({ recent, recentRefusals: refusals, upstreams, isRedisUp }) {
   /** @param {string} subject @param {string} predicate @param {string} explanation @returns {Verdict} */
   const alarm = (subject, predicate, explanation) => ({ tone: "bad", headline: ["", subject, predicate], explanation });
   const down = upstreams.find((upstream) => upstream.isDown);
@@ -46,25 +51,23 @@ function judge({ recent, upstreams, isRedisUp }) {
   if (isRedisUp === false) {
     return alarm("The gateway", " cannot reach Redis.", "Calls that need a session or a lock fail until it is back.");
   }
-  const failing = upstreams.find((upstream) => isFailing(upstream.recent, upstream.recent.shopFaults));
+  const failing = upstreams.find((upstream) => isShopFailing(upstream.recent));
   if (failing) {
-    const share = percent(failing.recent.shopFaults / failing.recent.requests);
-    return alarm(
-      "The shop",
-      " is failing.",
-      `${share} of the calls to “${failing.name}” failed there or found no turn.`,
-    );
+    const share = percent(failing.recent.shopFaults / failing.recent.shopCalls);
+    const explanation = `${share} of the calls that needed “${failing.name}” failed there or found no turn.`;
+    return alarm("The shop", " is failing.", explanation);
   }
-  if (isFailing(recent, recent.gatewayFaults)) {
-    return alarm(
-      "The gateway",
-      " is failing.",
-      `${percent(recent.gatewayFaults / recent.requests)} of calls failed in it.`,
-    );
+  const attempts = recent.requests + totalOf(refusals);
+  const gatewayShare = (recent.gatewayFaults + refusals.gateway) / attempts;
+  if (gatewayShare >= FAILING) {
+    const explanation = `It failed or had no room for ${percent(gatewayShare)} of calls. The recent errors say why.`;
+    return alarm("The gateway", " is failing.", explanation);
   }
-  if (recent.callerFaults > recent.requests / 2) {
-    const share = percent(recent.callerFaults / recent.requests);
-    return alarm("Callers", " are being refused.", `${share} of calls were turned down. The recent errors say why.`);
+  const refused = totalOf(refusals) > STRAY_REFUSALS ? totalOf(refusals) : 0;
+  const refusedShare = (recent.callerFaults + refused) / (recent.requests + refused);
+  if (refusedShare > 0.5) {
+    const explanation = `${percent(refusedShare)} of calls were turned down. The recent errors say why.`;
+    return alarm("Callers", " are being refused.", explanation);
   }
   // A call is counted when it ends.
   if (recent.requests === 0 && upstreams.some((upstream) => upstream.inFlight > 0)) {
@@ -114,9 +117,11 @@ export function showVerdict(status) {
   const { recent } = status;
   const { tone, headline, explanation } = judge(status);
   const [before, stressed, after] = headline;
+  const refused = totalOf(status.recentRefusals);
   fill(
     "period",
     `Last ${span(status.recentSeconds)} · ${counted(recent.requests, "call")} · ${figure(recent.perSecond)} a second`,
+    refused ? ` · ${count(refused)} turned away` : "",
   );
   fill("verdict", before, make("span", `toned ${tone}`, stressed), after);
   fill("explanation", explanation);
