@@ -126,6 +126,8 @@ spec:
             pathType: Prefix
             backend: &gateway
               service: { name: shopmcp, port: { name: mcp } }
+          # The endpoint that `shopmcp init` writes for Shopware. Remove the one that gateway.yaml does not have.
+          - { path: /store-api/_mcp, pathType: Prefix, backend: *gateway }
           # Some controllers refuse a dot in a path of the other types.
           - { path: /.well-known/oauth-protected-resource, pathType: ImplementationSpecific, backend: *gateway }
           - { path: /.well-known/oauth-authorization-server, pathType: ImplementationSpecific, backend: *gateway }

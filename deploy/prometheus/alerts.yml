@@ -12,11 +12,11 @@ groups:
       - alert: ShopFailing
         expr: |
           sum by (endpoint) (rate(shopmcp_requests_total{fault="shop"}[5m]))
-            / sum by (endpoint) (rate(shopmcp_requests_total[5m])) > 0.05
+            / sum by (endpoint) (rate(shopmcp_shop_calls_total[5m])) > 0.05
         for: 10m
         labels: { severity: critical, side: shop }
         annotations:
-          summary: The shop behind {{ $labels.endpoint }} fails {{ $value | humanizePercentage }} of calls.
+          summary: The shop behind {{ $labels.endpoint }} fails {{ $value | humanizePercentage }} of the calls that need it.
 
       - alert: ShopSlow
         expr: histogram_quantile(0.95, sum by (endpoint, le) (rate(shopmcp_upstream_duration_seconds_bucket[5m]))) > 2.5
@@ -57,12 +57,27 @@ groups:
 
       - alert: GatewayFailing
         expr: |
-          sum by (instance) (rate(shopmcp_requests_total{fault="gateway"}[5m]))
-            / sum by (instance) (rate(shopmcp_requests_total[5m])) > 0.05
+          sum by (instance) (
+            rate(shopmcp_requests_total{fault="gateway"}[5m]) or rate(shopmcp_refusals_total{fault="gateway"}[5m])
+          ) / sum by (instance) (rate(shopmcp_requests_total[5m]) or rate(shopmcp_refusals_total[5m])) > 0.05
         for: 10m
         labels: { severity: critical, side: gateway }
         annotations:
           summary: "{{ $labels.instance }} fails {{ $value | humanizePercentage }} of calls. Look at Redis and `limits`."
+
+      # The second condition, about ten in five minutes, keeps a stray request to an idle gateway from firing it.
+      - alert: GatewayRefusesCallers
+        expr: |
+          sum by (instance) (
+            rate(shopmcp_requests_total{fault="caller"}[5m]) or rate(shopmcp_refusals_total{fault="caller"}[5m])
+          ) / sum by (instance) (rate(shopmcp_requests_total[5m]) or rate(shopmcp_refusals_total[5m])) > 0.9
+            and sum by (instance) (rate(shopmcp_requests_total[5m]) or rate(shopmcp_refusals_total[5m])) > 0.03
+        for: 10m
+        labels: { severity: warning, side: gateway }
+        annotations:
+          summary: >-
+            {{ $labels.instance }} refuses {{ $value | humanizePercentage }} of calls.
+            Look at their `outcome`, at `publicUrl` and at `accessKey`.
 
       - alert: GatewaySlow
         expr: histogram_quantile(0.95, sum by (instance, le) (rate(shopmcp_gateway_duration_seconds_bucket[5m]))) > 0.025
@@ -83,7 +98,7 @@ groups:
         for: 5m
         labels: { severity: warning, side: gateway }
         annotations:
-          summary: "{{ $labels.instance }} runs on older files, and would not start on the new ones. Run shopmcp check."
+          summary: "{{ $labels.instance }} has refused the new files. Its log and `shopmcp check --online` say why."
 
       - alert: GatewayDropsTelemetry
         expr: rate(shopmcp_dropped_log_lines_total[5m]) + rate(shopmcp_dropped_spans_total[5m]) > 0

@@ -7,5 +7,5 @@ scrape_configs:
     # A file with the value of `adminToken`. Leave this out if there is none.
     authorization: { credentials_file: shopmcp-admin-token }
     static_configs:
-      # The `admin` address of each replica.
-      - targets: ["127.0.0.1:9191", "127.0.0.1:9192"]
+      # The `admin` address of each replica. Compose has a second one, 127.0.0.1:9192.
+      - targets: ["127.0.0.1:9191"]

@@ -17,6 +17,7 @@ tests:
       - { series: 'shopmcp_requests_total{fault="caller"}', values: 0+50x61 }
       - { series: 'shopmcp_requests_total{fault="shop"}', values: 0+1x30 40+10x30 }
       - { series: 'shopmcp_requests_total{fault="gateway"}', values: 0+1x30 40+10x30 }
+      - { series: shopmcp_shop_calls_total, values: 0+50x61 }
       - { series: 'shopmcp_gateway_duration_seconds_bucket{le="0.001"}', values: 0+100x30 3000+0x30 }
       - { series: 'shopmcp_gateway_duration_seconds_bucket{le="0.1"}', values: 0+100x61 }
       - { series: 'shopmcp_gateway_duration_seconds_bucket{le="+Inf"}', values: 0+100x61 }
@@ -43,3 +44,28 @@ tests:
           - { labels: '{alertname="GatewayNearlyFull", side="gateway"}', value: 1 }
           - { labels: '{alertname="GatewayReloadRefused", side="gateway"}', value: 1 }
           - { labels: '{alertname="GatewayDropsTelemetry", side="gateway"}', value: 1 }
+
+  # Many lists do not hide a shop that fails every call.
+  - interval: 1m
+    input_series:
+      - { series: 'shopmcp_requests_total{fault="none"}', values: 0+70x20 }
+      - { series: 'shopmcp_requests_total{fault="shop"}', values: 0+3x20 }
+      - { series: shopmcp_shop_calls_total, values: 0+3x20 }
+    promql_expr_test:
+      - expr: count by (alertname) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples: [{ labels: '{alertname="ShopFailing"}', value: 1 }]
+
+  # Refusals count, also where no request has ever come through. A stray one does not.
+  - interval: 1m
+    input_series:
+      - { series: 'shopmcp_requests_total{instance="full", endpoint="/mcp", fault="none"}', values: 0+50x20 }
+      - { series: 'shopmcp_refusals_total{instance="full", fault="gateway"}', values: 0+10x20 }
+      - { series: 'shopmcp_refusals_total{instance="misnamed", fault="caller"}', values: 0+20x20 }
+      - { series: 'shopmcp_refusals_total{instance="idle", fault="caller"}', values: 0+1x20 }
+    promql_expr_test:
+      - expr: count by (alertname, instance) (ALERTS{alertstate="firing"})
+        eval_time: 20m
+        exp_samples:
+          - { labels: '{alertname="GatewayFailing", instance="full"}', value: 1 }
+          - { labels: '{alertname="GatewayRefusesCallers", instance="misnamed"}', value: 1 }

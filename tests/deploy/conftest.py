@@ -32,6 +32,7 @@ endpoints:
       cached: {{ request: GET /cached, description: The same from the cache., cache: 1m }}
       broken: {{ request: GET /broken, description: Fails. }}
 """
+DOCUMENT = {"openapi": "3.1.0", "paths": {"/echo": {"get": {"operationId": "echo", "summary": "Echoes."}}}}
 
 
 class Shop(BaseHTTPRequestHandler):
@@ -40,7 +41,7 @@ class Shop(BaseHTTPRequestHandler):
         self.send_response(500 if self.path.endswith("/broken") else 200)
         self.send_header("Content-Type", "application/json")
         self.end_headers()
-        self.wfile.write(json.dumps(dict(self.headers)).encode())
+        self.wfile.write(json.dumps(DOCUMENT if "openapi" in self.path else dict(self.headers)).encode())
 
     def log_message(self, *_: object) -> None:
         pass
@@ -60,18 +61,23 @@ class Deployment:
 
 
 @pytest.fixture
-def deployment(tmp_path: Path) -> Iterator[Deployment]:
-    with ExitStack() as stack:
-        shop = stack.enter_context(ThreadingHTTPServer(("127.0.0.1", 0), Shop))
+def shop_port() -> Iterator[int]:
+    with ThreadingHTTPServer(("127.0.0.1", 0), Shop) as shop:
         threading.Thread(target=shop.serve_forever).start()
-        stack.callback(shop.shutdown)
+        yield shop.server_port
+        shop.shutdown()
+
+
+@pytest.fixture
+def deployment(shop_port: int, tmp_path: Path) -> Iterator[Deployment]:
+    with ExitStack() as stack:
         redis_port = free_port()
         options = ["--bind", "127.0.0.1", "--port", str(redis_port), "--save", "", "--dir", str(tmp_path)]
         redis = stack.enter_context(running(redis_port, "redis-server", *options))
 
         def replica(config: Path) -> Replica:
             port, admin_port = free_port(), free_port()
-            others = {"redis_port": redis_port, "shop_port": shop.server_port, "token": TOKEN}
+            others = {"redis_port": redis_port, "shop_port": shop_port, "token": TOKEN}
             config.write_text(CONFIG.format(port=port, admin_port=admin_port, **others))
             return Replica(port, admin_port, stack.enter_context(running(port, SHOPMCP, "serve", "-c", config)))
 

@@ -15,13 +15,14 @@ pid nginx.pid;
 events {}
 http {
     access_log access.log;
+    error_log error.log info;
     client_body_temp_path temp; proxy_temp_path temp; fastcgi_temp_path temp; uwsgi_temp_path temp; scgi_temp_path temp;
     include shopmcp/upstream.conf;
     server {
         listen 127.0.0.1:PORT;
         client_max_body_size 1k;
         proxy_intercept_errors on;
-        error_page 401 404 413 = /index.php;
+        error_page 401 404 413 502 = /index.php;
         location ~ /\. { return 403 "hidden by the shop"; }
         location ~ \.(json|php)$ { return 200 "the shop"; }
         location / { return 200 "the shop"; }
@@ -61,9 +62,9 @@ def test_the_gateway_gets_its_paths_and_the_shop_keeps_the_rest(nginx: int) -> N
     assert metadata.json()["resource"] == f"https://{HOST}/mcp"
     for path in "/.well-known/ai-catalog.json", "/.well-known/mcp/server-card.json":
         assert f"https://{HOST}/mcp" in ask(nginx, path, Host=HOST).text
-    for path in "/.well-known/oauth-authorization-server/none", "/mcp/none.json":
+    for path in "/.well-known/oauth-authorization-server/none", "/mcp/none.json", "/store-api/_mcp":
         assert ask(nginx, path, Host=HOST).json()["jsonrpc"] == "2.0"
-    for path in "/", "/mcp-mugs", "/metrics", "/healthz", "/.well-known/acme-challenge/token":
+    for path in "/", "/mcp-mugs", "/store-api/cart", "/metrics", "/healthz", "/.well-known/acme-challenge/token":
         assert ask(nginx, path, Host=HOST).text.endswith("the shop")
 
 
@@ -78,6 +79,18 @@ def test_the_secret_urls_of_pages_stay_out_of_the_access_log(nginx: int, tmp_pat
         ask(nginx, path, Host=HOST)
     log = (tmp_path / "access.log").read_text()
     assert "/first" in log and "secret" not in log
+
+
+def test_they_stay_out_of_both_logs_while_the_gateway_is_down(deployment, nginx: int, tmp_path: Path) -> None:
+    for replica in deployment.replicas:
+        replica.process.terminate()
+        replica.process.wait()
+    paths = "/mcp/checkout/secret", "/store-api/_mcp/checkout/secret", "/mcp?public", "/last"
+    statuses = [ask(nginx, path, Host=HOST).status for path in paths]
+    for name in "access.log", "error.log":
+        log = (tmp_path / name).read_text()
+        assert "?public" in log and "/secret" not in log
+    assert statuses == [502, 502, 502, 200]
 
 
 def test_an_event_passes_while_its_stream_is_open(nginx: int) -> None:

@@ -50,8 +50,9 @@ def test_every_query_has_an_answer(deployment, prometheus: int) -> None:
     def call_until(what: str, expression: str) -> None:
         def has_happened() -> bool:
             for replica in deployment.replicas:
-                for body in call("echo"), call("cached"), call("broken"), message("initialize"), "not a message":
+                for body in call("echo"), call("cached"), call("broken"), call("none"), message("initialize"), "text":
                     ask(replica.port, "/mcp", body)
+                ask(replica.port, "/mcp", {"jsonrpc": "2.0", "method": "notifications/initialized"}, Mcp_Session_Id="a")
             return len(query(prometheus, expression)) == len(deployment.replicas)
 
         eventually(what, has_happened)
@@ -65,6 +66,7 @@ def test_every_query_has_an_answer(deployment, prometheus: int) -> None:
     # Only an outage of Redis brings the series of the gateway's own failures.
     deployment.redis.terminate()
     call_until("the gateway fails", 'sum by (instance) (rate(shopmcp_requests_total{fault="gateway"}[1m])) > 0')
+    call_until("it refuses", 'sum by (instance) (rate(shopmcp_refusals_total{fault="gateway"}[1m])) > 0')
     assert query(prometheus, ALERTS["GatewayRedisDown"]) == [0, 0]
 
     expressions = [expression for targets in panels.values() for expression in targets]
