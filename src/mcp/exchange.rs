@@ -10,6 +10,7 @@ use super::reply::Reply;
 use crate::call::{Call, REQUEST_ID, TRACEPARENT, Visit};
 use crate::catalog::Tool;
 use crate::json::Json;
+use crate::telemetry::outcome::{SHOP_BLOCKED, WRONG_KEY};
 use crate::telemetry::{Event, Trace};
 
 pub static SERVER_TIMING: HeaderName = HeaderName::from_static("server-timing");
@@ -55,6 +56,9 @@ impl<'a> Exchange<'a> {
     }
 
     fn record(&self, outcome: &'static str, status: u16, response_bytes: usize) -> Event<'_> {
+        // A caller who brought no key cannot help it if the shop has forgotten the configured one.
+        let is_stale_key = outcome == WRONG_KEY && self.call.as_ref().is_some_and(|call| !call.has_own_access_key());
+        let outcome = if is_stale_key { SHOP_BLOCKED } else { outcome };
         let event = Event {
             endpoint: &self.visit.endpoint.path,
             upstream: &self.visit.endpoint.upstream.name,

@@ -61,3 +61,13 @@ async fn only_calls_that_need_the_shop_count_towards_its_failure_rate() {
     assert_eq!(scrape.get("shopmcp_requests_total", &["fault=shop"]), 12.0);
     assert_eq!(scrape.get("shopmcp_shop_calls_total", &["endpoint=/mcp"]), 12.0);
 }
+
+#[tokio::test]
+async fn a_configured_key_that_the_shop_has_forgotten_is_not_the_callers_fault() {
+    let shop = Mock::start(|_| MockAnswer::json(412, UNKNOWN_KEY)).await;
+    let gateway = Gateway::start(&shop.url, &shopware()).await;
+    let client = gateway.client("/mcp");
+    assert_eq!(client.speaking(LEGACY).initialize().await.status, 412);
+    client.call("stock", json!({ "sku": "1" })).await;
+    assert_eq!(Scrape::of(&gateway).await.get("shopmcp_requests_total", &["outcome=shop_blocked", "fault=shop"]), 2.0);
+}
