@@ -10,7 +10,7 @@ use crate::fingerprint::Fingerprint;
 use crate::json::Json;
 use crate::platform::storefront::{Account, Effect, Fault, Link, Pending};
 use crate::shopper::{ShopperTool, Trip, ticket};
-use crate::store::{Lock, Rate};
+use crate::store::{Lock, Rate, Store};
 use crate::upstream::{Answer, Request, SendError, Upstream};
 
 impl Call {
@@ -124,6 +124,10 @@ impl Link for Pipeline {
         &self.0.endpoint.upstream
     }
 
+    fn store(&self) -> &Store {
+        &self.0.gateway.store
+    }
+
     fn send(&self, request: Request, effect: Effect) -> Pending<'_, Answer> {
         let call = &self.0;
         // The cache would tell the caller the shop's token.
@@ -153,9 +157,9 @@ impl Link for Pipeline {
         Box::pin(async move { self.0.limit_shopper(shopper).await.map_err(fault_of) })
     }
 
-    fn derive_token(&self, purpose: &str, input: &[u8]) -> String {
-        let derived = self.0.endpoint.shopper.as_ref().map(|shopper| shopper.keyring.derive(purpose, input));
-        derived.map(|tag| ticket::shop_token(tag.as_ref())).unwrap_or_default()
+    fn derive_tokens(&self, purpose: &str, input: &[u8]) -> Vec<String> {
+        let derived = self.0.endpoint.shopper.iter().flat_map(|shopper| shopper.keyring.derive_all(purpose, input));
+        derived.map(|tag| ticket::shop_token(tag.as_ref())).collect()
     }
 }
 

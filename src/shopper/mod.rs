@@ -24,6 +24,7 @@ use crate::problem::{Location, Problems};
 use crate::store::Store;
 use crate::upstream::Upstream;
 use arguments::{Context, parse};
+use checkout::CheckoutRequest;
 pub use tools::ShopperTool;
 
 /// Shopware's context of a guest's checkout lasts no longer.
@@ -121,10 +122,10 @@ impl Trip {
             ShopperTool::GetCart => self.get_cart(id).await,
             ShopperTool::UpdateCart => self.update_cart(id, parse("cart", cart)?).await,
             ShopperTool::CancelCart => self.cancel_cart(id).await,
-            ShopperTool::CreateCheckout => self.create_checkout(parse("checkout", checkout)?).await,
+            ShopperTool::CreateCheckout => self.create_checkout(CheckoutRequest::read(checkout)?).await,
             ShopperTool::GetCheckout => self.get_checkout(id).await,
-            ShopperTool::UpdateCheckout => self.update_checkout(id, parse("checkout", checkout)?).await,
-            ShopperTool::CompleteCheckout => self.complete_checkout(id, parse("checkout", checkout)?).await,
+            ShopperTool::UpdateCheckout => self.update_checkout(id, CheckoutRequest::read(checkout)?).await,
+            ShopperTool::CompleteCheckout => self.complete_checkout(id, CheckoutRequest::read(checkout)?).await,
             ShopperTool::CancelCheckout => self.cancel_checkout(id).await,
             ShopperTool::GetOrder => self.get_order(id).await,
             ShopperTool::ListOrders => self.list_orders(parse("pagination", &arguments["pagination"])?).await,

@@ -91,7 +91,8 @@ impl ShopperTool {
             SearchCatalog => (
                 "search_catalog",
                 "catalog",
-                "Search products, or browse without a query. All amounts are in minor units: 1999 is 19.99. Each hit \
+                "Search products, or browse without a query. All amounts are in the currency's minor units: 1999 is \
+                 19.99 EUR, but 1999 JPY. Each hit \
                  shows one variant, whose id a cart takes. If metadata.variant_count is set, call get_product to choose.",
             ),
             LookupCatalog => {
@@ -122,7 +123,8 @@ impl ShopperTool {
             CreateCheckout => (
                 "create_checkout",
                 "checkout",
-                "Start a checkout from cart_id or line_items. This orders nothing. messages say what to ask the buyer \
+                "Start a checkout from cart_id or line_items. It is a copy, which later cart changes do not reach. \
+                 This orders nothing. messages say what to ask the buyer \
                  and send with update_checkout. Never invent details, and never ask for card data.",
             ),
             GetCheckout => {
@@ -131,7 +133,9 @@ impl ShopperTool {
             UpdateCheckout => (
                 "update_checkout",
                 "checkout",
-                "Set buyer, address, shipping option, payment method or items; what is left out stays. At status \
+                "Set buyer, address, shipping option, payment method or items; what is left out stays. line_items, \
+                 discounts.codes and an address are each replaced whole, so send ALL of it. Choose shipping with \
+                 fulfillment.methods[0].groups[0].selected_option_id. At status \
                  ready_for_complete, show the buyer the totals and call complete_checkout.",
             ),
             CompleteCheckout if places_orders => (
@@ -254,8 +258,9 @@ fn checkout() -> Value {
     let mut buyer = texts("email first_name last_name phone_number");
     buyer["salutation"] = json!({ "enum": ["Mr", "Mrs", "Ms", "Dr"] });
     buyer["accepts_privacy_policy"] = json!({ "type": "boolean" });
-    let mut address =
-        texts("first_name last_name street_address extended_address postal_code address_locality address_region");
+    let mut address = texts(
+        "first_name last_name company street_address extended_address postal_code address_locality address_region",
+    );
     address["address_country"] = json!({ "type": "string", "description": "Two letters, such as DE." });
     let id = json!({ "type": ["string", "null"] });
     let method = json!({

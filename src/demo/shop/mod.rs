@@ -55,6 +55,14 @@ pub struct Settings {
     pub maintenance: bool,
     /// Offers "Online payment", which sends the buyer to a page of this shop under `/pay/`.
     pub redirecting_payment: bool,
+    /// Store API: the voucher has a second discount, and so a second line.
+    pub voucher_with_two_discounts: bool,
+    /// Store API: the voucher has no line in a context without a customer.
+    pub voucher_for_customers: bool,
+    /// Store API: prepayment is available only for a cart of at least two pieces.
+    pub prepayment_from_two_pieces: bool,
+    /// Store API: placing an order stores it, and then answers 404 with this code.
+    pub error_after_order: Option<&'static str>,
 }
 
 /// Everything that requests share. Whoever needs both locks the catalog before a platform's state.

@@ -125,6 +125,8 @@ pub enum Level {
 }
 
 impl Notice {
+    pub const PHONE_UNUSED: &str = "phone_unused";
+
     pub fn new(level: Level, code: &str, text: impl Into<String>) -> Self {
         Self { level, code: code.to_owned(), text: text.into(), field: None, item: None }
     }
@@ -140,6 +142,12 @@ impl Notice {
     pub fn undeliverable(country: &str) -> Self {
         let text = format!("The shop does not serve the country {country}. Ask for another address.");
         Self::error("address_undeliverable", text).at(Field::Address)
+    }
+
+    pub fn phone_unused() -> Self {
+        let text = "The saved address is used as it is, without the buyer's phone number. To pass that on, send the \
+                    address as a destination with `phone_number`.";
+        Self::warning(Self::PHONE_UNUSED, text).at(Field::Phone)
     }
 
     pub fn guests_ruled_out(reason: &str) -> Self {

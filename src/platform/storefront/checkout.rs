@@ -23,6 +23,7 @@ pub struct Address {
     pub id: String,
     pub first_name: String,
     pub last_name: String,
+    pub company: String,
     pub street_address: String,
     pub extended_address: String,
     pub postal_code: String,
@@ -67,7 +68,9 @@ impl Draft {
     /// The shipping and the billing address, once both are whole. Each has a name and the best phone number.
     pub fn addresses(&self) -> Option<[Address; 2]> {
         let shipping = self.address.as_ref()?;
-        let both = [shipping, self.billing.as_ref().unwrap_or(shipping)].map(|address| {
+        // The buyer pays, even if someone else receives.
+        let buyers = Address { first_name: String::new(), last_name: String::new(), ..shipping.clone() };
+        let both = [shipping, self.billing.as_ref().unwrap_or(&buyers)].map(|address| {
             let or = |own: &String, buyers: &String| if own.is_empty() { buyers.clone() } else { own.clone() };
             Address {
                 first_name: or(&address.first_name, &self.buyer.first_name),
@@ -180,6 +183,8 @@ pub struct Placed {
 #[serde(rename_all = "snake_case")]
 pub enum Payment {
     NotStarted,
+    /// The shop has tried, and it is not tried again.
+    Failed,
     /// The buyer has nothing more to do here.
     Arranged,
     /// The buyer pays at this URL.

@@ -9,7 +9,7 @@ use serde_json::Value;
 
 use super::{Fault, Pending};
 use crate::fingerprint::Fingerprint;
-use crate::store::Lock;
+use crate::store::{Lock, Store};
 use crate::upstream::{Answer, Request, Upstream};
 
 /// For currencies, countries and the like.
@@ -22,6 +22,8 @@ const MAX_REASON_BYTES: usize = 300;
 pub trait Link: Send + Sync {
     fn upstream(&self) -> &Upstream;
 
+    fn store(&self) -> &Store;
+
     fn send(&self, request: Request, effect: Effect) -> Pending<'_, Answer>;
 
     /// The lock that raw tools take for a `guest` token or a `customer` id.
@@ -30,8 +32,8 @@ pub trait Link: Send + Sync {
     /// Counts the call against a cart or checkout.
     fn limit(&self, shopper: Fingerprint) -> Pending<'_, ()>;
 
-    /// A shop token that only the gateway can compute.
-    fn derive_token(&self, purpose: &str, input: &[u8]) -> String;
+    /// A shop token that only the gateway can compute, under each secret. The current one comes first.
+    fn derive_tokens(&self, purpose: &str, input: &[u8]) -> Vec<String>;
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

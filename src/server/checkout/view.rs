@@ -3,7 +3,7 @@
 use askama::Template;
 
 use crate::catalog::Endpoint;
-use crate::platform::storefront::{Address, Basket, Payment, money};
+use crate::platform::storefront::{Address, Basket, Notice, Payment, money};
 use crate::server::page::Language;
 use crate::shopper::checkout::{Record, Stage};
 
@@ -94,7 +94,9 @@ impl Page {
             Stage::Placed(placed) => Self {
                 heading: say("Thank you for your order", "Vielen Dank für Ihre Bestellung"),
                 lead: Some(format!("{} {}.", say("Your order number is", "Ihre Bestellnummer lautet"), placed.number)),
-                alert: if placed.payment == Payment::NotStarted || remark == Remark::PaymentFailed {
+                alert: if matches!(placed.payment, Payment::NotStarted | Payment::Failed)
+                    || remark == Remark::PaymentFailed
+                {
                     Some(say(
                         "Your order is placed, but the payment did not go through. Please contact the shop, and do not order again.",
                         "Ihre Bestellung ist eingegangen, aber die Zahlung ist fehlgeschlagen. Bitte wenden Sie sich an den Shop und bestellen Sie nicht erneut.",
@@ -217,7 +219,9 @@ impl Summary {
         if !billing.is_same_place(&shipping) {
             facts.push((say("Billing address", "Rechnungsadresse"), address_lines(&billing)));
         }
-        let contact = [format!("{} {}", buyer.first_name, buyer.last_name), buyer.email.clone(), shipping.phone_number];
+        let is_phone_used = quote.notices.iter().all(|notice| notice.code != Notice::PHONE_UNUSED);
+        let phone = if is_phone_used { shipping.phone_number } else { String::new() };
+        let contact = [format!("{} {}", buyer.first_name, buyer.last_name), buyer.email.clone(), phone];
         facts.push((say("Buyer", "Bestellt von"), contact.into_iter().filter(|line| !line.is_empty()).collect()));
         for (heading, method) in [
             (say("Shipping", "Versandart"), quote.selected_shipping()),
@@ -253,6 +257,7 @@ fn amounts(basket: &Basket, language: Language) -> Vec<(String, i64)> {
 fn address_lines(address: &Address) -> Vec<String> {
     let lines = [
         format!("{} {}", address.first_name, address.last_name),
+        address.company.clone(),
         address.street_address.clone(),
         address.extended_address.clone(),
         format!("{} {}", address.postal_code, address.address_locality),

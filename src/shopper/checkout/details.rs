@@ -1,12 +1,28 @@
 //! A checkout's arguments, and what is still missing from it.
 
 use serde::Deserialize;
+use serde_json::Value;
 
 use crate::platform::storefront::{Address, Draft, Fault, Field, Notice, Quote};
-use crate::shopper::arguments::{CartRequest, Unused};
+use crate::shopper::arguments::{CartRequest, Unused, parse};
 
 /// The id of an address that is not among the customer's saved ones.
 const GIVEN_ADDRESS: &str = "address";
+const MAX_NAMED_KEYS: usize = 5;
+/// The keys that are read at each place, and those that UCP or a result has there, which a client may send back.
+const KNOWN_KEYS: [(&str, &str); 7] = [
+    (
+        "",
+        "cart_id line_items discounts context buyer fulfillment payment ucp id status currency totals included_tax \
+         expires_at order messages links continue_url signals attribution",
+    ),
+    ("/buyer", "email first_name last_name phone_number salutation accepts_privacy_policy"),
+    ("/fulfillment", "methods available_methods"),
+    ("/fulfillment/methods/0", "destinations selected_destination_id groups id type line_item_ids"),
+    ("/fulfillment/methods/0/groups/0", "selected_option_id id line_item_ids options"),
+    ("/payment", "instruments"),
+    ("/discounts", "codes applied"),
+];
 
 #[derive(Default, Deserialize)]
 #[serde(default)]
@@ -17,6 +33,8 @@ pub struct CheckoutRequest {
     buyer: BuyerRequest,
     fulfillment: Fulfillment,
     payment: PaymentRequest,
+    #[serde(skip)]
+    unknown_keys: Vec<String>,
 }
 
 #[derive(Default, Deserialize)]
@@ -63,9 +81,27 @@ struct Instrument {
 }
 
 impl CheckoutRequest {
+    pub fn read(given: &Value) -> Result<Self, Fault> {
+        let unknown = KNOWN_KEYS.iter().flat_map(|(place, known)| {
+            let keys = given.pointer(place).and_then(Value::as_object).into_iter().flat_map(|members| members.keys());
+            keys.filter(|key| !known.split(' ').any(|name| name == *key))
+        });
+        let named = unknown.take(MAX_NAMED_KEYS).map(|key| format!("`{}`", crate::problem::shortened(key)));
+        Ok(Self { unknown_keys: named.collect(), ..parse("checkout", given)? })
+    }
+
+    pub fn ignored(&self) -> Option<Notice> {
+        let text = format!(
+            "Unknown here, and so ignored: {}. Shipping is chosen by `fulfillment.methods[0].groups[0].selected_option_id`, \
+             and payment by `payment.instruments[0].id`.",
+            self.unknown_keys.join(", ")
+        );
+        (!self.unknown_keys.is_empty()).then(|| Notice::warning("ignored", text))
+    }
+
     /// All that completing a checkout may still change.
     pub fn only_payment(self) -> Self {
-        Self { payment: self.payment, ..Self::default() }
+        Self { payment: self.payment, unknown_keys: self.unknown_keys, ..Self::default() }
     }
 
     /// A signed-in customer's e-mail address and name are those of the account.
@@ -89,7 +125,10 @@ impl CheckoutRequest {
         }
         if let Some(instrument) = self.payment.chosen()? {
             draft.payment = instrument.id.clone().or(draft.payment.take());
-            draft.billing = instrument.billing_address.as_ref().map(checked).transpose()?.or(draft.billing.take());
+            let given = instrument.billing_address.as_ref().map(checked).transpose()?;
+            // One that is only sent back keeps its id, and so stays the saved one.
+            let edited = given.filter(|given| !draft.billing.as_ref().is_some_and(|own| repeats(given, own)));
+            draft.billing = edited.or(draft.billing.take());
         }
         Ok(())
     }
@@ -105,8 +144,10 @@ impl Method {
         };
         let unknown = || Fault::BadArguments("`selected_destination_id` names none of the destinations.".into());
         let mut address = checked(chosen.or_else(|| stated().find(|it| it.id.is_empty())).ok_or_else(unknown)?)?;
-        if address.id.is_empty() || saved.iter().any(|it| it.id == address.id && !it.is_same_place(&address)) {
-            address.id = GIVEN_ADDRESS.into();
+        match saved.iter().find(|it| it.id == address.id) {
+            Some(own) if repeats(&address, own) => address.clone_from(own),
+            None if !address.id.is_empty() => {}
+            _ => address.id = GIVEN_ADDRESS.into(),
         }
         Ok(Some(address))
     }
@@ -128,6 +169,11 @@ impl PaymentRequest {
             _ => refuse("Only one of the payment `instruments` can be `selected`."),
         }
     }
+}
+
+/// UCP has no `company`, so a client may leave it out of an address that it sends back.
+fn repeats(given: &Address, own: &Address) -> bool {
+    given.is_same_place(own) || given.is_same_place(&Address { company: String::new(), ..own.clone() })
 }
 
 fn checked(address: &Address) -> Result<Address, Fault> {

@@ -15,7 +15,7 @@ use super::cart::{fill_new, refill};
 use super::ticket::{Kind, Ticket};
 use crate::fingerprint::Fingerprint;
 use crate::platform::storefront::{CartKey, Contents, Draft, Fault, Notice, Profile, Progress, Quote, Shop, Visitor};
-use details::CheckoutRequest;
+pub(super) use details::CheckoutRequest;
 pub use order::Attempt;
 use record::{Checkout, Header, NO_CHECKOUT, Owner};
 pub use record::{Record, Stage};
@@ -32,7 +32,7 @@ enum Seen {
 impl Trip {
     pub(super) async fn create_checkout(&self, request: CheckoutRequest) -> Result<Value, Fault> {
         let mut context = self.settle(&request.cart.context);
-        let (mut source, mut notices) = (None, Vec::new());
+        let (mut source, mut notices) = (None, Vec::from_iter(request.ignored()));
         let (shop, wanted) = match &request.cart_id {
             Some(id) => {
                 let cart = self.open_cart(id, &request.cart.context).await?;
@@ -109,7 +109,7 @@ impl Trip {
             _ => {}
         }
         self.save(&mut checkout).await?;
-        if checkout.record.owner.is_some() && !checkout.record.stage.is_unknown() {
+        if checkout.record.owner.is_some() {
             let tidied = async { self.enter_for(&checkout.record).await?.tidy().await };
             // A shop that is down must not hide a placed order.
             if let Err(Fault::LoginLapsed) = tidied.await {
@@ -124,7 +124,12 @@ impl Trip {
         if !checkout.record.stage.is_open() {
             return Ok(self.show_closed(&checkout.record));
         }
-        let notices = self.change_checkout(&mut checkout, &request, Seen::Afterwards).await?;
+        let mut notices = self.change_checkout(&mut checkout, &request, Seen::Afterwards).await?;
+        notices.extend(request.ignored());
+        if request.cart_id.is_some() {
+            let text = "`cart_id` was ignored, since a checkout does not follow a cart. Send all `line_items`.";
+            notices.push(Notice::warning("ignored", text));
+        }
         Ok(self.show_checkout(&checkout.record, notices))
     }
 
@@ -167,7 +172,7 @@ impl Trip {
             self.change_checkout(&mut checkout, &request, Seen::Before).await?;
         }
 
-        let (record, mut notices) = (&mut checkout.record, Vec::new());
+        let (record, mut notices) = (&mut checkout.record, Vec::from_iter(request.ignored()));
         match (&record.stage, self.shopper.config.place_orders) {
             (Stage::Claimed { .. }, _) => self.look_for_order(&mut checkout).await,
             (Stage::Canceled, _) => return Ok(self.show_closed(record)),

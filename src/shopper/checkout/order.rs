@@ -46,7 +46,7 @@ impl Trip {
         let shop = self.enter_for(&checkout.record).await.map_err(not_ordered)?;
         // A store that was restored from a backup may have forgotten its claim.
         if let Some(placed) = shop.find_placed(&checkout.record.progress).await.map_err(not_ordered)? {
-            self.conclude(&*shop, checkout, Placed { payment: Payment::Arranged, ..placed }).await;
+            self.conclude_found(&*shop, checkout, placed).await;
             return Ok(Attempt::Made);
         }
 
@@ -92,8 +92,14 @@ impl Trip {
         if let Ok(shop) = self.enter_for(&checkout.record).await
             && let Ok(Some(placed)) = shop.find_placed(&checkout.record.progress).await
         {
-            self.conclude(&*shop, checkout, placed).await;
+            self.conclude_found(&*shop, checkout, placed).await;
         }
+    }
+
+    async fn conclude_found(&self, shop: &dyn Shop, checkout: &mut Checkout, placed: Placed) {
+        self.conclude(shop, checkout, placed).await;
+        // An order that ended late has emptied the customer's basket again.
+        _ = shop.tidy().await;
     }
 
     /// Nothing here can make a placed order look failed.

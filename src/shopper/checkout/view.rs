@@ -83,9 +83,9 @@ fn after_order(record: &Record, placed: &Placed) -> Vec<Notice> {
         Payment::At(_) => {
             Some(Notice::warning("payment_required", "Unless the buyer has paid, they do so from continue_url."))
         }
-        Payment::NotStarted => Some(Notice::warning(
+        Payment::NotStarted | Payment::Failed => Some(Notice::warning(
             "payment_failed",
-            "The order is placed, but its payment did not start. The buyer should ask the shop.",
+            "The order is placed, but its payment did not go through. The buyer should ask the shop.",
         )),
     };
     let reviewed = record.quote.basket.total;

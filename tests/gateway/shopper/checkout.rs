@@ -128,3 +128,19 @@ async fn settings_that_rule_out_guests_are_named() {
         assert!(!double_opt_in || market.requests_to("/account/register") == 1, "a second e-mail was sent");
     }
 }
+
+#[tokio::test]
+async fn a_key_that_changes_nothing_is_named() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    for (change, key) in [
+        (json!({ "shipping_method": "Express" }), "`shipping_method`"),
+        (json!({ "fulfillment": { "methods": [{ "option": "Express" }] } }), "`option`"),
+        (json!({ "cart_id": "cart_1" }), "`cart_id`"),
+    ] {
+        let updated = market.update(&checkout, change).await;
+        assert_eq!(codes(&updated), json!(["ignored"]));
+        assert!(updated["messages"][0]["content"].as_str().unwrap().contains(key));
+    }
+    assert_eq!(codes(&market.update(&checkout, checkout.clone()).await), json!([]));
+}

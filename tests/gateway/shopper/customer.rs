@@ -9,23 +9,23 @@ use crate::sign_in::sign_in;
 use crate::support::assert_contains;
 
 /// Its client is Ada's.
-async fn adas(platform: Platform, shopper: &str) -> Market {
+pub async fn adas(platform: Platform, shopper: &str) -> Market {
     let market = Market::open(platform, &format!("{shopper}, signIn: true")).await;
     Market { client: sign_in(&market.gateway, "/mcp", &ADA).await, ..market }
 }
 
-async fn checkout_of(market: &Market, items: &[(&str, u32)]) -> Value {
+pub async fn checkout_of(market: &Market, items: &[(&str, u32)]) -> Value {
     market.client.ok("create_checkout", json!({ "checkout": { "line_items": market.lines(items) } })).await
 }
 
 /// Ada in the shop's own app, with a mug and a headlamp in her basket.
-struct OtherApp {
+pub struct OtherApp {
     url: String,
     token: String,
 }
 
 impl OtherApp {
-    async fn open(shop: &SampleShop) -> Self {
+    pub async fn open(shop: &SampleShop) -> Self {
         let mut app = Self { url: format!("{}/store-api", shop.url()), token: "fresh".into() };
         let login =
             app.send(Method::POST, "/account/login", json!({ "email": ADA.email, "password": ADA.password })).await;
@@ -37,7 +37,7 @@ impl OtherApp {
         app
     }
 
-    async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
+    pub async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
         let request = http().request(method, format!("{}{path}", self.url)).header("content-type", "application/json");
         Reply::of(
             request.header("sw-access-key", ACCESS_KEY).header("sw-context-token", &self.token).body(body.to_string()),
@@ -45,8 +45,16 @@ impl OtherApp {
         .await
     }
 
+    /// Saves an address that differs from other such only in its company, and returns its id.
+    pub async fn add_address(&self, company: &str) -> Value {
+        let mut address =
+            self.send(Method::POST, "/account/list-address", json!({})).await.message["elements"][0].take();
+        (address["company"], address["department"]) = (company.into(), "Einkauf".into());
+        self.send(Method::POST, "/account/address", address).await.message["id"].take()
+    }
+
     /// The hash covers lines, quantities, total, shipping and payment.
-    async fn basket(&self) -> Value {
+    pub async fn basket(&self) -> Value {
         let cart = self.send(Method::POST, "/checkout/cart", json!({})).await.message;
         json!([each(&cart["lineItems"], "/quantity"), cart["hash"], cart["deliveries"][0]["location"]["address"]["id"]])
     }

@@ -1,5 +1,7 @@
 //! The shopper tools, on both sample shops alike.
 
+mod addresses;
+mod basket;
 mod cart;
 mod catalog;
 mod checkout;

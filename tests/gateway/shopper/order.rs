@@ -105,3 +105,20 @@ async fn a_checkout_that_the_store_has_lost_cannot_be_ordered() {
     let result = restarted.client("/mcp").ok("complete_checkout", json!({ "id": checkout["id"] })).await;
     assert_eq!((codes(&result), market.shop.orders_placed()), (json!(["not_found"]), 0));
 }
+
+#[tokio::test]
+async fn an_error_after_the_order_was_stored_is_no_refusal() {
+    for (code, messages, payments) in [
+        ("CHECKOUT__CART_INVALID_PAYMENT_ORDER_STORED", json!(["payment_failed"]), 0),
+        ("A_LISTENERS_ERROR", json!([]), 1),
+    ] {
+        let market = Market::open(Platform::Shopware, DIRECT).await;
+        let checkout = market.checkout().await;
+        market.shop.configure(|settings| settings.error_after_order = Some(code));
+        for _ in 0..2 {
+            let result = market.on("complete_checkout", &checkout).await;
+            assert_eq!((&result["status"], &codes(&result)), (&json!("completed"), &messages));
+        }
+        assert_eq!((market.shop.orders_placed(), market.requests_to("/handle-payment")), (1, payments));
+    }
+}

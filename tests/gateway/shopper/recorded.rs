@@ -126,6 +126,8 @@ async fn an_order_is_sent_as_the_shop_took_it() {
     shop.script(replay(vec![("/order", ok(&json!({ "orders": { "elements": [placed], "total": 1 } })))]));
     let order = client.ok("get_order", json!({ "id": ready["id"] })).await;
     assert_eq!((amount(&order, "total"), &order["status"], codes(&order)), (51_875, &json!("open"), json!([])));
+    let asked = &sent_to(&shop, "/store-api/order").json()["associations"]["deliveries"]["associations"];
+    assert!(asked["shippingOrderAddress"]["associations"]["countryState"].is_object());
 }
 
 #[tokio::test]
@@ -184,4 +186,50 @@ async fn a_long_result_is_paged_without_gaps_and_its_best_name_still_comes_first
         cursor = page["pagination"]["cursor"].clone();
     }
     assert_eq!(ids, Vec::from_iter([170].into_iter().chain(0..170).chain(171..230)));
+}
+
+#[tokio::test]
+async fn a_found_order_tells_how_its_payment_stands() {
+    for (state, messages, payments) in
+        [("open", json!([]), 1), ("paid", json!([]), 0), ("failed", json!(["payment_failed"]), 0)]
+    {
+        let (_gateway, shop, client) = replaying(Vec::new()).await;
+        let ready = checkout(&client).await;
+        let order = json!({ "id": TENT, "orderNumber": "1", "transactions": [{ "stateMachineState": { "technicalName": state } }] });
+        shop.script(replay(vec![("/order", ok(&json!({ "orders": { "elements": [order] } })))]));
+        assert_eq!(codes(&client.ok("complete_checkout", json!({ "id": ready["id"] })).await), messages);
+        let sent = |path| shop.seen().iter().filter(|seen| seen.target.ends_with(path)).count();
+        assert_eq!((sent("/checkout/order"), sent("/handle-payment")), (0, payments));
+    }
+}
+
+#[tokio::test]
+async fn a_quote_has_the_providers_taxes_and_no_rounding_among_them() {
+    let mut cart = recording("cart-shipping-cost-for-country");
+    cart["body"]["price"]["calculatedTaxes"] = json!([{ "tax": 20.01 }, { "tax": 1.5 }]);
+    let (_gateway, shop, client) = replaying(vec![("/checkout/cart", cart)]).await;
+    assert_eq!(checkout(&client).await["included_tax"], 2151);
+    assert_eq!(sent_to(&shop, "/checkout/cart").json()["taxed"], true);
+    assert!(shop.seen().iter().any(|seen| seen.target.ends_with("/payment-method?onlyAvailable=1")));
+}
+
+#[tokio::test]
+async fn blocked_shipping_methods_do_not_crowd_out_an_allowed_one() {
+    let (_gateway, shop, client) = replaying(Vec::new()).await;
+    let methods =
+        ok(&json!({ "elements": Value::from_iter((0..10).map(|number| json!({ "id": number.to_string() }))) }));
+    let selected = std::sync::Mutex::new(Value::Null);
+    shop.script(move |seen| {
+        let mut selected = selected.lock().unwrap();
+        if seen.body.contains("shippingMethodId") {
+            *selected = seen.json()["shippingMethodId"].take();
+        }
+        let mut instead = vec![("/shipping-method", methods.clone())];
+        instead.extend((*selected != "9").then(|| ("/checkout/cart", recording("cart-shipping-method-blocked"))));
+        replay(instead)(seen)
+    });
+    assert_eq!(
+        each(&checkout(&client).await["fulfillment"]["methods"][0]["groups"][0]["options"], "/id"),
+        json!(["9"])
+    );
 }

@@ -40,10 +40,16 @@ impl<'a> Calculation<'a> {
             return this;
         }
         let goods = Price::sum(visit.pricing(), this.positions.iter().map(|position| &position.price));
-        this.discount = cart.code.as_ref().map(|_| goods.map(|amount| -voucher_discount(amount)));
+        let is_eligible = visit.account.is_some() || !visit.settings.voucher_for_customers;
+        this.discount =
+            cart.code.as_ref().filter(|_| is_eligible).map(|_| goods.map(|amount| -voucher_discount(amount)));
         this.cart.code.clone_from(&cart.code);
         this.shipping = Some(Price::of(visit.pricing(), methods::shipping_price(visit), SHIPPING_TAX_RATE, 1));
         this.check_delivery(visit);
+        if !methods::is_payable(visit, visit.context.payment, cart) {
+            let message = "Payment method Prepayment not available".to_owned();
+            this.report("payment-method-blocked", "-Prepayment", WARNING, message, json!({"name": "Prepayment"}));
+        }
         this
     }
 

@@ -36,12 +36,19 @@ pub fn cart(visit: &Visit, calculation: &Calculation, token: &str) -> Value {
 pub fn line_items(visit: &Visit, calculation: &Calculation) -> Vec<Value> {
     let voucher = calculation.discount.as_ref().zip(calculation.cart.code.as_deref());
     let products = calculation.positions.iter().map(|position| product_item(visit, position));
-    products.chain(voucher.map(|(discount, code)| voucher_item(discount, code))).collect()
+    let second = voucher.filter(|_| visit.settings.voucher_with_two_discounts).map(|(discount, code)| {
+        merged(voucher_item(&discount.clone().map(|_| 0), code), json!({"id": second_voucher_line_id()}))
+    });
+    products.chain(voucher.map(|(discount, code)| voucher_item(discount, code))).chain(second).collect()
 }
 
 /// The voucher's line is removed by this id, not by its code.
 pub fn voucher_line_id() -> String {
     ids::stable("discount", VOUCHER_CODE)
+}
+
+fn second_voucher_line_id() -> String {
+    ids::stable("second discount", VOUCHER_CODE)
 }
 
 pub fn payment_amount(cart_price: &Value) -> Value {

@@ -33,7 +33,7 @@ pub fn delete(call: &mut Call, state: &mut State) -> Result {
 /// Without `items`, nothing is added and nothing is said.
 pub fn add(call: &mut Call, state: &mut State) -> Result {
     let had_voucher = call.cart.code.is_some();
-    let mut unknown_code = None;
+    let (mut unknown_code, mut is_voucher_added) = (None, false);
     for item in entries(&call.body["items"]) {
         let quantity = quantity(item)?.unwrap_or(1);
         let reference = item["referencedId"].as_str().or(item["id"].as_str()).unwrap_or_default();
@@ -43,6 +43,13 @@ pub fn add(call: &mut Call, state: &mut State) -> Result {
                 call.cart.add(Line { id, product_id: valid_id(reference)?.to_owned(), quantity });
             }
             "promotion" if reference.eq_ignore_ascii_case(VOUCHER_CODE) => {
+                if std::mem::replace(&mut is_voucher_added, true) {
+                    return Err(Error::new(
+                        400,
+                        "CHECKOUT__CART_LINE_ITEM_NOT_STACKABLE",
+                        "Line item is not stackable.",
+                    ));
+                }
                 call.cart.code.get_or_insert_with(|| reference.to_owned());
             }
             "promotion" => unknown_code = Some(reference),
@@ -82,10 +89,13 @@ pub fn remove(call: &mut Call, state: &mut State) -> Result {
     if entries(&ids).is_empty() {
         return Err(Error::missing_parameter("ids"));
     }
+    let shown = cart_view::line_items(&call.visit, &Calculation::of(&call.visit, &call.cart));
+    // Removing one of a code's lines removes them all.
+    let is_voucher = |id: &Value| shown.iter().any(|line| line["id"] == *id && line["type"] == "promotion");
     for id in entries(&ids) {
         if let Some(index) = call.cart.lines.iter().position(|line| *id == line.id) {
             call.cart.lines.remove(index);
-        } else if call.cart.code.take_if(|_| *id == voucher_line_id()).is_none() {
+        } else if call.cart.code.take_if(|_| is_voucher(id)).is_none() {
             return Err(line_not_found(id));
         }
     }

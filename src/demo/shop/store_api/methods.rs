@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::call::{Call, Visit};
+use super::cart::Cart;
 use super::entity::{entity, translate};
 use super::error::Result;
 use super::{State, criteria, reference};
@@ -36,7 +37,15 @@ pub fn list_shipping(call: &mut Call, _: &mut State) -> Result {
 }
 
 pub fn list_payment(call: &mut Call, _: &mut State) -> Result {
-    criteria::list(call, "payment_method", "", offered_payments(&call.visit).map(|method| payment(&call.visit, method)))
+    let only_available = truthy(call.parameter("onlyAvailable"));
+    let methods =
+        offered_payments(&call.visit).filter(|method| !only_available || is_payable(&call.visit, method, &call.cart));
+    criteria::list(call, "payment_method", "", methods.map(|method| payment(&call.visit, method)))
+}
+
+pub fn is_payable(visit: &Visit, method: &PaymentMethod, cart: &Cart) -> bool {
+    let pieces: u64 = cart.lines.iter().map(|line| u64::from(line.quantity)).sum();
+    method.key != "prepayment" || !visit.settings.prepayment_from_two_pieces || pieces >= 2
 }
 
 pub fn offered_payments(visit: &Visit) -> impl Iterator<Item = &'static PaymentMethod> {

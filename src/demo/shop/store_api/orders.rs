@@ -39,6 +39,9 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
     let entity = merged(order.entity.clone(), nulls("billingAddress documents"));
     state.orders.push(order);
     state.sessions.take_cart(&call.token);
+    if let Some(code) = call.visit.settings.error_after_order {
+        return Err(Error::new(404, code, "The order was stored, but a later step failed."));
+    }
     call.reply(loaded(entity, LOADED_AFTER_PLACING)?)
 }
 

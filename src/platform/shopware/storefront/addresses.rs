@@ -4,13 +4,21 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::{MAX_LIMIT, StoreApi, includes, translated};
-use crate::platform::storefront::{Address, Buyer, Effect, Fault, Field, Loose, Notice, Profile, Reply};
+use crate::platform::storefront::{Address, Buyer, Draft, Effect, Fault, Field, Loose, Notice, Profile, Reply};
 
 pub(super) const ADDRESS_FIELDS: &str =
-    "id firstName lastName street additionalAddressLine1 zipcode city phoneNumber country countryState";
+    "id firstName lastName company street additionalAddressLine1 zipcode city phoneNumber country countryState";
 
 /// A value, or what the buyer has to change first.
 pub(super) type Checked<T> = Result<T, Vec<Notice>>;
+
+/// A draft's addresses in the customer's address book.
+#[derive(Default)]
+pub(super) struct Saved {
+    /// For shipping and billing.
+    pub ids: [String; 2],
+    pub notice: Option<Notice>,
+}
 
 impl StoreApi {
     pub(super) async fn read_profile(&self) -> Result<Profile, Fault> {
@@ -37,10 +45,19 @@ impl StoreApi {
         Ok(saved["elements"].each().map(address_of).collect())
     }
 
-    /// The ids of the draft's addresses in the customer's address book. An order can use no other, so new ones are added.
-    pub(super) async fn save_addresses(&self, token: &str, both: &[Address; 2]) -> Result<Checked<[String; 2]>, Fault> {
-        let (mut saved, mut ids) = (self.saved_addresses().await?, <[String; 2]>::default());
-        for (address, id) in both.iter().zip(&mut ids) {
+    /// An order can use only saved addresses, so new ones are added. `None` until the draft has both.
+    pub(super) async fn save_addresses(&self, token: &str, draft: &Draft) -> Result<Checked<Option<Saved>>, Fault> {
+        let Some(both) = draft.addresses() else { return Ok(Ok(None)) };
+        let (mut saved, Saved { mut ids, mut notice }) = (self.saved_addresses().await?, Saved::default());
+        for ((address, chosen), id) in both.iter().zip([&draft.address, &draft.billing]).zip(&mut ids) {
+            // A copy would lack what a checkout does not know of, such as a department or a title.
+            if let Some(unedited) = chosen.as_ref().filter(|chosen| saved.contains(chosen)) {
+                if chosen == &draft.address && unedited.phone_number != address.phone_number {
+                    notice = Some(Notice::phone_unused());
+                }
+                id.clone_from(&unedited.id);
+                continue;
+            }
             let form = match self.address_form(address).await? {
                 Ok(form) => form,
                 Err(notices) => return Ok(Err(notices)),
@@ -59,7 +76,7 @@ impl StoreApi {
             *id = reply.ok()?["id"].filled().ok_or(Fault::Unreadable)?;
             saved.push(Address { id: id.clone(), ..as_saved });
         }
-        Ok(Ok(ids))
+        Ok(Ok(Some(Saved { ids, notice })))
     }
 
     /// Besides Shopware's fields it has `region`, the state's code, which [`sendable`] removes.
@@ -87,7 +104,7 @@ impl StoreApi {
         }
         Ok(Ok(json!({
             "firstName": address.first_name, "lastName": address.last_name, "street": address.street_address,
-            "additionalAddressLine1": address.extended_address, "zipcode": address.postal_code,
+            "company": address.company, "additionalAddressLine1": address.extended_address, "zipcode": address.postal_code,
             "city": address.address_locality, "phoneNumber": address.phone_number, "countryId": country["id"],
             "countryStateId": state.map(|state| &state["id"]), "region": state.map(|state| &state["shortCode"]),
             // A shipping address without one is accepted, and then blocks the cart.
@@ -114,6 +131,7 @@ pub(super) fn address_of(entity: &Value) -> Address {
         id: entity["id"].text(),
         first_name: entity["firstName"].text(),
         last_name: entity["lastName"].text(),
+        company: entity["company"].text(),
         street_address: entity["street"].text(),
         extended_address: entity["additionalAddressLine1"].text(),
         postal_code: entity["zipcode"].text(),

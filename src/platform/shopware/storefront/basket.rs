@@ -7,7 +7,8 @@
 use serde_json::{Map, Value, json};
 
 use super::StoreApi;
-use super::cart::{code_item, code_of, product_item};
+use super::addresses::Saved;
+use super::cart::{code_item, code_of, one_per_code, product_item};
 use crate::platform::storefront::{Basket, Draft, Fault, Loose, Placement, Progress, Quote};
 use crate::store::Lock;
 
@@ -19,6 +20,8 @@ const OWN_PAYLOAD: &str = "categoryIds createdAt customFields features isCloseou
     optionIds options parentId productNumber productType propertyIds purchasePrices releaseDate stock streamIds tagIds taxId";
 const CANNOT_PARK: &str = "The customer's basket in the shop holds something that cannot be set aside for this order. \
     They have to order or remove it in the shop first.";
+const STILL_LENT: &str = "The shop may still be working on an earlier order of this customer. Look for it with \
+    list_orders, and try again in a few minutes.";
 
 impl StoreApi {
     pub(super) async fn quote_for_customer(
@@ -28,25 +31,24 @@ impl StoreApi {
         progress: &Progress,
     ) -> Result<Quote, Fault> {
         let _locks = self.lock_customer(token).await?;
-        let before = self.read_context().await?;
+        self.borrow_settings(token).await?;
         let quote = async {
             let (mut has_address, mut notices) = (false, Vec::new());
-            if let Some(both) = draft.addresses() {
-                match self.save_addresses(token, &both).await? {
-                    Ok([shipping, billing]) => {
-                        self.switch(token, json!({ "shippingAddressId": shipping, "billingAddressId": billing }))
-                            .await?;
-                        has_address = true;
-                    }
-                    Err(objections) => notices = objections,
+            match self.save_addresses(token, draft).await? {
+                Ok(Some(Saved { ids: [shipping, billing], notice })) => {
+                    self.switch(token, json!({ "shippingAddressId": shipping, "billingAddressId": billing })).await?;
+                    has_address = true;
+                    notices.extend(notice);
                 }
+                Ok(None) => {}
+                Err(objections) => notices = objections,
             }
             let mut quote = self.compare_methods(token, &progress.key.token, draft, has_address).await?;
             quote.notices.splice(..0, notices);
             Ok(quote)
         };
         let quote = quote.await;
-        self.restore_settings(token, &before).await;
+        self.try_to_restore_settings(token).await;
         quote
     }
 
@@ -58,29 +60,30 @@ impl StoreApi {
         quote: &Quote,
     ) -> Result<Placement, Fault> {
         let _locks = self.lock_customer(token).await?;
-        let before = self.read_context().await?;
-        let mut placement = self.order_in_lent_basket(token, draft, progress, quote).await;
-        if matches!(placement, Ok(Placement::Unknown))
-            && let Ok(Some(placed)) = self.find_by_reference(progress).await
-        {
-            placement = Ok(Placement::Placed(placed));
+        if !self.return_basket(token).await? {
+            return Ok(Placement::Refused(STILL_LENT.into()));
         }
-        // An order that is still under way will empty the basket once more, so the parked copy has to stay.
-        let is_over = !matches!(placement, Ok(Placement::Unknown));
+        self.borrow_settings(token).await?;
+        let placement = self.order_in_lent_basket(token, draft, progress, quote).await;
+        if !matches!(placement, Ok(Placement::Unknown)) {
+            // If this fails, the parked copy only stays longer.
+            _ = self.note_order(None).await;
+        }
         for _ in 0..RETURN_ATTEMPTS {
-            if self.return_basket(token, is_over).await.is_ok() {
+            if self.return_basket(token).await.is_ok() {
                 break;
             }
             tracing::warn!("a customer's basket could not be put back yet");
         }
-        self.restore_settings(token, &before).await;
+        self.try_to_restore_settings(token).await;
         placement
     }
 
     pub(super) async fn tidy_basket(&self) -> Result<(), Fault> {
         let Some(token) = self.customer_token() else { return Ok(()) };
         let _locks = self.lock_customer(token).await?;
-        self.return_basket(token, true).await
+        self.return_basket(token).await?;
+        self.restore_settings(token).await
     }
 
     async fn order_in_lent_basket(
@@ -90,8 +93,9 @@ impl StoreApi {
         progress: &Progress,
         quote: &Quote,
     ) -> Result<Placement, Fault> {
-        let Some(both) = draft.addresses() else { return Ok(Placement::Changed) };
-        let Ok([shipping, billing]) = self.save_addresses(token, &both).await? else { return Ok(Placement::Changed) };
+        let Ok(Some(Saved { ids: [shipping, billing], .. })) = self.save_addresses(token, draft).await? else {
+            return Ok(Placement::Changed);
+        };
         if !self.park_basket(token).await? {
             return Ok(Placement::Refused(CANNOT_PARK.into()));
         }
@@ -106,22 +110,23 @@ impl StoreApi {
         let products = contents.items.iter().map(|(id, quantity)| product_item(&marked(id), id, *quantity));
         self.add_lines(token, products.chain(contents.codes.iter().map(|code| code_item(code))).collect()).await?;
         // Another client of the customer may have added something, or switched an address.
-        let lent = self.basket(&self.cart(token).await?)?;
+        let lent = self.as_ordered(token, token).await?;
         let now = self.read_context().await?;
-        let has_addresses =
-            settings_of(&now)["shippingAddressId"] == shipping && settings_of(&now)["billingAddressId"] == billing;
+        let active = |kind: &str| &now["customer"][kind]["id"];
+        let has_addresses = *active("activeShippingAddress") == shipping && *active("activeBillingAddress") == billing;
         if !is_same_deal(&lent, &quote.basket) || !has_addresses || now["currency"]["isoCode"] != quote.basket.currency
         {
             return Ok(Placement::Changed);
         }
+        self.note_order(Some(&progress.reference)).await?;
         self.send_order(token, progress, &lent.handle).await
     }
 
     /// False, with the basket untouched, if a copy would not be the same.
     async fn park_basket(&self, token: &str) -> Result<bool, Fault> {
-        self.return_basket(token, true).await?;
-        let (basket, parking) = (self.cart(token).await?, self.parking_token());
-        let lines: Vec<_> = basket["lineItems"].each().filter(|line| !is_automatic(line)).collect();
+        let parking = self.parking_tokens().into_iter().next().ok_or(Fault::Unreadable)?;
+        let basket = self.cart(token).await?;
+        let lines: Vec<_> = one_per_code(&basket).filter(|line| !is_automatic(line)).collect();
         let Some(items) = lines.iter().map(|line| as_item(line)).collect::<Option<Vec<_>>>() else { return Ok(false) };
         if self.add_lines(&parking, items.clone()).await?.is_some() {
             let parked = items_of(&self.cart_in(token, &parking).await?);
@@ -136,33 +141,67 @@ impl StoreApi {
         Ok(true)
     }
 
-    /// Takes our lines out, and adds each parked line that the basket lacks.
-    async fn return_basket(&self, token: &str, is_over: bool) -> Result<(), Fault> {
-        let parking = self.parking_token();
-        let (mut basket, parked) = tokio::try_join!(self.cart(token), self.cart_in(token, &parking))?;
-        let is_ours = |line: &Value| line["id"].text().starts_with(MARK);
-        if basket["lineItems"].each().any(is_ours) {
-            let lent = basket["lineItems"].each().filter(|line| is_ours(line) || code_of(line).is_some());
-            basket = self.remove_lines(token, lent.map(|line| line["id"].text()).collect()).await?.unwrap_or_default();
+    /// Takes our lines out, and puts the parked ones back. False while an order may still empty the basket, for which
+    /// the parked copy stays.
+    async fn return_basket(&self, token: &str) -> Result<bool, Fault> {
+        let (mut copies, mut parked) = (Vec::new(), Vec::<Value>::new());
+        for parking in self.parking_tokens() {
+            let items = items_of(&self.cart_in(token, &parking).await?);
+            if !items.is_empty() {
+                copies.push(parking);
+            }
+            for item in items {
+                if !parked.iter().any(|other| is_same_line(other, &item)) {
+                    parked.push(item);
+                }
+            }
         }
-        let (present, mut missing) = (items_of(&basket), items_of(&parked));
-        let is_parked = !missing.is_empty();
-        missing.retain(|item| !present.iter().any(|other| is_same_line(other, item)));
-        self.add_lines(token, missing).await?;
-        if is_parked && is_over {
+        let mut basket = self.cart(token).await?;
+        let has_ours = basket["lineItems"].each().any(is_ours);
+        let sent = self.loan().await?.order;
+        let is_over = match sent.as_ref().filter(|order| order.has_time_left()) {
+            None => true,
+            // The shop stores an order first, and empties the basket last.
+            Some(order) => {
+                let is_emptied =
+                    !has_ours && !items_of(&basket).iter().any(|item| parked.iter().any(|it| is_same_line(it, item)));
+                is_emptied
+                    && !order.is_returning
+                    && matches!(self.find_order(token, &order.reference).await, Ok(Some(_)))
+            }
+        };
+        if has_ours {
+            if !is_over {
+                self.note_returning(true).await?;
+            }
+            let lent = one_per_code(&basket).filter(|line| is_ours(line) || code_of(line).is_some());
+            let ids = lent.map(|line| line["id"].text()).collect();
+            basket = self.remove_lines(token, ids).await?.unwrap_or_default();
+        }
+        let present = items_of(&basket);
+        self.add_lines(token, parked.into_iter().filter_map(|item| shortfall(item, &present)).collect()).await?;
+        if !is_over {
+            self.note_returning(false).await?;
+            return Ok(false);
+        }
+        for parking in copies {
             self.delete_cart(&parking).await?;
         }
-        Ok(())
+        if sent.is_some() {
+            self.note_order(None).await?;
+        }
+        Ok(true)
     }
 
-    async fn restore_settings(&self, token: &str, context: &Value) {
-        if self.switch(token, settings_of(context)).await.is_err() {
-            tracing::warn!("a customer's shipping and payment settings could not be put back");
+    async fn try_to_restore_settings(&self, token: &str) {
+        if self.restore_settings(token).await.is_err() {
+            tracing::warn!("a customer's shipping and payment settings could not be put back yet");
         }
     }
 
-    fn parking_token(&self) -> String {
-        self.channel_token("parked basket", &self.context["customer"]["id"].text())
+    /// New copies go under the first. The others are those of earlier secrets.
+    fn parking_tokens(&self) -> Vec<String> {
+        self.channel_tokens("parked basket", &self.context["customer"]["id"].text())
     }
 
     /// Raw tools know a signed-in caller by the customer, and one who brings the token by that.
@@ -172,12 +211,17 @@ impl StoreApi {
     }
 }
 
-fn settings_of(context: &Value) -> Value {
-    json!({
-        "shippingAddressId": context["customer"]["activeShippingAddress"]["id"],
-        "billingAddressId": context["customer"]["activeBillingAddress"]["id"],
-        "shippingMethodId": context["shippingMethod"]["id"], "paymentMethodId": context["paymentMethod"]["id"],
-    })
+fn is_ours(line: &Value) -> bool {
+    line["id"].text().starts_with(MARK)
+}
+
+/// What has to be added for the basket to hold at least `parked`. A sum would grow with each repeated return.
+fn shortfall(mut parked: Value, present: &[Value]) -> Option<Value> {
+    if let Some(held) = present.iter().find(|held| is_same_line(held, &parked)) {
+        let lacking = parked["quantity"].count()?.saturating_sub(held["quantity"].count()?);
+        parked["quantity"] = (lacking > 0).then_some(lacking)?.into();
+    }
+    Some(parked)
 }
 
 fn is_same_deal(one: &Basket, other: &Basket) -> bool {
@@ -207,7 +251,7 @@ fn as_item(line: &Value) -> Option<Value> {
 }
 
 fn items_of(cart: &Value) -> Vec<Value> {
-    cart["lineItems"].each().filter_map(as_item).collect()
+    one_per_code(cart).filter_map(as_item).collect()
 }
 
 fn is_same_line(one: &Value, other: &Value) -> bool {

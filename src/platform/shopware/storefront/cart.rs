@@ -1,5 +1,7 @@
 //! Reads and changes carts. What goes wrong is reported inside a 200, and only once.
 
+use std::collections::HashSet;
+
 use http::Method;
 use serde_json::{Value, json};
 
@@ -8,11 +10,12 @@ use crate::platform::storefront::{Basket, Contents, Discount, Fault, Field, Line
 
 const LINES: &str = "/checkout/cart/line-item";
 
-const FIELDS: [(&str, &str); 5] = [
+const FIELDS: [(&str, &str); 6] = [
     ("cart", "lineItems price errors deliveries hash"),
     ("cart_line_item", "id referencedId type label quantity price payload children"),
     ("calculated_price", "unitPrice totalPrice"),
-    ("cart_price", "netPrice totalPrice taxStatus"),
+    ("cart_price", "calculatedTaxes totalPrice taxStatus"),
+    ("cart_tax_calculated", "tax"),
     ("cart_delivery", "shippingCosts"),
 ];
 
@@ -23,7 +26,16 @@ impl StoreApi {
 
     /// The cart of `holder`, priced in the context of `context`.
     pub(super) async fn cart_in(&self, context: &str, holder: &str) -> Result<Value, Fault> {
-        let mut criteria = json!({ "includes": includes(&FIELDS) });
+        self.load_cart(context, holder, json!({})).await
+    }
+
+    /// The same with the taxes of the shop's tax providers, which an order has too.
+    pub(super) async fn as_ordered(&self, context: &str, holder: &str) -> Result<Basket, Fault> {
+        self.basket(&self.load_cart(context, holder, json!({ "taxed": true })).await?)
+    }
+
+    async fn load_cart(&self, context: &str, holder: &str, mut criteria: Value) -> Result<Value, Fault> {
+        criteria["includes"] = includes(&FIELDS);
         if holder != context {
             criteria["token"] = holder.into();
         }
@@ -47,6 +59,14 @@ impl StoreApi {
             self.delete_cart(token).await?;
             return Ok(Basket::empty(&self.currency));
         }
+        let emptied = Basket::empty(&self.currency);
+        let (from, discounts) = match self.lines_of_dropped_codes(token, from, to).await? {
+            Some(lines) => (from, lines),
+            None => {
+                self.delete_cart(token).await?;
+                (&emptied, Vec::new())
+            }
+        };
         let held = from.contents();
         let changed = from.lines.iter().filter_map(|line| {
             let quantity = to.items.get(&line.item).filter(|wanted| **wanted != line.quantity)?;
@@ -57,8 +77,7 @@ impl StoreApi {
         let codes = to.codes.iter().filter(|code| !held.has_code(code)).map(|code| code_item(code));
         let added: Vec<_> = products.map(|(id, quantity)| product_item(id, id, *quantity)).chain(codes).collect();
         let lines = from.lines.iter().filter(|line| !to.items.contains_key(&line.item)).map(|line| &line.handle);
-        let discounts = from.discounts.iter().filter(|it| it.code.as_ref().is_some_and(|code| !to.has_code(code)));
-        let removed: Vec<_> = lines.chain(discounts.map(|discount| &discount.handle)).cloned().collect();
+        let removed: Vec<_> = lines.cloned().chain(discounts).collect();
 
         let mut cart = None;
         if !changed.is_empty() {
@@ -70,6 +89,23 @@ impl StoreApi {
             Some(cart) => self.priced(token, cart).await,
             None => Ok(from.clone()),
         }
+    }
+
+    /// One line for each code. `None` if the cart's own context shows none, as with a code for customers only. Such a
+    /// code goes only with the whole cart.
+    async fn lines_of_dropped_codes(
+        &self,
+        token: &str,
+        from: &Basket,
+        to: &Contents,
+    ) -> Result<Option<Vec<String>>, Fault> {
+        let dropped: Vec<_> = from.contents().codes.into_iter().filter(|code| !to.has_code(code)).collect();
+        let own = match self.pricing_token {
+            Some(_) if !dropped.is_empty() => &self.basket(&self.cart(token).await?)?,
+            _ => from,
+        };
+        let line = |code| Some(own.discounts.iter().find(|it| it.code.as_ref() == Some(code))?.handle.clone());
+        Ok(dropped.iter().map(line).collect())
     }
 
     /// `None` when there was nothing to do.
@@ -112,9 +148,11 @@ impl StoreApi {
 pub(super) fn basket_of(holder: &Value, currency: &str) -> Option<Basket> {
     let amount = |major: &Value| Some(money::minor(major.number()?, currency));
     let total = amount(&holder["price"]["totalPrice"])?;
+    // The total less the net price would count cash rounding as tax.
+    let taxes = holder["price"]["calculatedTaxes"].each().filter_map(|share| amount(&share["tax"]));
     let mut basket = Basket {
         total,
-        tax: total.saturating_sub(amount(&holder["price"]["netPrice"]).unwrap_or(total)),
+        tax: taxes.fold(0, i64::saturating_add),
         is_net: holder["price"]["taxStatus"] == "net",
         ..Basket::empty(currency)
     };
@@ -148,6 +186,12 @@ pub(super) fn basket_of(holder: &Value, currency: &str) -> Option<Basket> {
 /// An automatic promotion has none.
 pub(super) fn code_of(line: &Value) -> Option<String> {
     line["referencedId"].filled().filter(|_| line["type"] == "promotion")
+}
+
+/// A cart's lines. A code has a line for each of its discounts, but is added once, and removing one removes all.
+pub(super) fn one_per_code(cart: &Value) -> impl Iterator<Item = &Value> {
+    let mut seen = HashSet::new();
+    cart["lineItems"].each().filter(move |line| code_of(line).is_none_or(|code| seen.insert(code)))
 }
 
 /// Without an `id`, each add would make another line.

@@ -7,7 +7,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use super::addresses::{Checked, sendable, violations};
-use super::{CONTEXT_TOKEN, StoreApi, includes};
+use super::{CONTEXT_TOKEN, StoreApi, includes, is_id};
 use crate::fingerprint::Fingerprint;
 use crate::platform::storefront::{Draft, Effect, Fault, Loose, Notice, Progress, Quote};
 
@@ -38,15 +38,12 @@ impl StoreApi {
         Ok(shipping.and_then(|shipping| Ok(Some([sendable(shipping), sendable(billing?)]))))
     }
 
-    fn registration(&self, draft: &Draft, [shipping, mut billing]: [Value; 2]) -> Value {
+    fn registration(&self, draft: &Draft, [shipping, billing]: [Value; 2]) -> Value {
         let buyer = &draft.buyer;
-        // The shop puts the buyer's name on the billing address, so another recipient needs a second one.
-        billing["firstName"] = buyer.first_name.as_str().into();
-        billing["lastName"] = buyer.last_name.as_str().into();
         let mut form = json!({
             "guest": true, "email": buyer.email, "firstName": buyer.first_name, "lastName": buyer.last_name,
             "salutationId": billing["salutationId"], "storefrontUrl": self.domain(), "billingAddress": billing,
-            "includes": includes(&[("customer", "id doubleOptInRegistration")]),
+            "includes": includes(&[("customer", "id doubleOptInRegistration defaultBillingAddressId")]),
         });
         if shipping != billing {
             form["shippingAddress"] = shipping;
@@ -67,6 +64,8 @@ impl StoreApi {
         if progress.unconfirmed == digest {
             return Ok(unconfirmed());
         }
+        let billing = &form["billingAddress"];
+        let payer = ["firstName", "lastName"].iter().any(|name| billing[name] != form[name]).then(|| billing.clone());
         let earlier = progress.registered.take();
         let reply =
             self.send((Method::POST, "/account/register"), Some(&progress.key.token), form, Effect::Write).await?;
@@ -77,13 +76,24 @@ impl StoreApi {
         let token = reply.answer.headers.get(&CONTEXT_TOKEN).and_then(|it| it.to_str().ok()).map(str::to_owned);
         let customer = reply.ok()?;
         match token.filter(|token| *token != progress.key.token && customer["id"].filled().is_some()) {
-            Some(token) => (progress.key.token, progress.registered) = (token, digest),
+            Some(token) => progress.key.token = token,
             None if customer["doubleOptInRegistration"] == true => {
                 progress.unconfirmed = digest;
                 return Ok(unconfirmed());
             }
             None => return Err(Fault::Unreadable),
         }
+        // Registering puts the buyer's name on the billing address, whatever that said.
+        if let Some(payer) = payer {
+            let id = customer["defaultBillingAddressId"].filled().filter(|id| is_id(id)).ok_or(Fault::Unreadable)?;
+            let path = format!("/account/address/{id}");
+            let reply = self.send((Method::PATCH, &path), Some(&progress.key.token), payer, Effect::Write).await?;
+            if reply.status() == 400 && reply.is_refusal() {
+                return Ok(violations(&reply));
+            }
+            reply.ok()?;
+        }
+        progress.registered = digest;
         Ok(Vec::new())
     }
 }

@@ -8,6 +8,7 @@ mod cart;
 mod catalog;
 mod checkout;
 mod guest;
+mod loan;
 mod orders;
 
 use std::sync::Arc;
@@ -113,7 +114,8 @@ impl StoreApi {
         };
         // All guests share one context per currency. It holds no cart, and is replaced long before it would expire.
         let hour = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs() / 3600;
-        let token = self.channel_token("pricing context", &format!("{id} {hour}"));
+        let tokens = self.channel_tokens("pricing context", &format!("{id} {hour}"));
+        let token = tokens.into_iter().next().ok_or(Fault::Unreadable)?;
         self.send((Method::PATCH, "/context"), Some(&token), json!({ "currencyId": id }), Effect::REFERENCE)
             .await?
             .ok()?;
@@ -121,9 +123,9 @@ impl StoreApi {
         Ok(())
     }
 
-    fn channel_token(&self, purpose: &str, name: &str) -> String {
+    fn channel_tokens(&self, purpose: &str, name: &str) -> Vec<String> {
         let channel = self.context["salesChannel"]["id"].text();
-        self.visitor.link.derive_token(purpose, format!("{channel} {name}").as_bytes())
+        self.visitor.link.derive_tokens(purpose, format!("{channel} {name}").as_bytes())
     }
 
     fn customer_token(&self) -> Option<&str> {

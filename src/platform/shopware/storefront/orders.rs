@@ -8,12 +8,13 @@ use super::cart::basket_of;
 use super::{StoreApi, includes, is_id, translated};
 use crate::platform::storefront::{Address, Basket, Draft, Effect, Fault, Loose, Order, Orders, Placed, money};
 
-const FIELDS: [(&str, &str); 11] = [
+const FIELDS: [(&str, &str); 12] = [
     (
         "order",
         "id orderNumber orderDateTime price shippingTotal currency stateMachineState lineItems transactions deliveries",
     ),
-    ("cart_price", "netPrice totalPrice taxStatus"),
+    ("cart_price", "calculatedTaxes totalPrice taxStatus"),
+    ("cart_tax_calculated", "tax"),
     ("currency", "isoCode"),
     ("order_line_item", "id parentId referencedId type label quantity unitPrice totalPrice payload"),
     ("order_transaction", "createdAt stateMachineState"),
@@ -55,7 +56,7 @@ impl StoreApi {
             "transactions": { "associations": { "stateMachineState": {} } },
             "deliveries": { "associations": {
                 "stateMachineState": {}, "shippingMethod": {},
-                "shippingOrderAddress": { "associations": { "country": {} } },
+                "shippingOrderAddress": { "associations": { "country": {}, "countryState": {} } },
             } },
         });
         let found = self.send((Method::POST, "/order"), token, criteria, Effect::Read).await?.ok()?;
@@ -64,16 +65,14 @@ impl StoreApi {
     }
 
     fn order_of(&self, order: &Value) -> Option<Order> {
-        let state = |holder: &Value| holder["stateMachineState"]["technicalName"].filled();
         let (currency, delivery) = (order["currency"]["isoCode"].filled()?, &order["deliveries"][0]);
-        let payment = order["transactions"].each().max_by_key(|payment| payment["createdAt"].text());
         let address = Some(&delivery["shippingOrderAddress"]).filter(|address| address.is_object()).map(address_of);
         Some(Order {
             id: order["id"].filled()?,
             number: order["orderNumber"].text(),
             placed_at: order["orderDateTime"].filled(),
             status: state(order),
-            payment_status: payment.and_then(state),
+            payment_status: payment_state(order),
             delivery_status: state(delivery),
             is_shipped: state(delivery).is_some_and(|state| state == "shipped"),
             is_canceled: state(order).is_some_and(|state| state == "cancelled"),
@@ -91,4 +90,13 @@ impl StoreApi {
             url: self.storefront_link("account/order"),
         })
     }
+}
+
+fn state(holder: &Value) -> Option<String> {
+    holder["stateMachineState"]["technicalName"].filled()
+}
+
+/// Of the order's latest payment.
+pub(super) fn payment_state(order: &Value) -> Option<String> {
+    order["transactions"].each().max_by_key(|payment| payment["createdAt"].text()).and_then(state)
 }

@@ -45,7 +45,9 @@ impl Glue {
             "address1": street, "address2": number, "zipCode": address.postal_code, "city": address.address_locality,
             "iso2Code": country,
         });
-        for (name, value) in [("address3", &address.extended_address), ("phone", &address.phone_number)] {
+        for (name, value) in
+            [("address3", &address.extended_address), ("phone", &address.phone_number), ("company", &address.company)]
+        {
             if !value.is_empty() {
                 form[name] = value.as_str().into();
             }
@@ -62,6 +64,7 @@ pub(super) fn address_of(attributes: &Value) -> Address {
     Address {
         first_name: attributes["firstName"].text(),
         last_name: attributes["lastName"].text(),
+        company: attributes["company"].text(),
         street_address: format!("{} {}", attributes["address1"].text(), attributes["address2"].text()).trim().into(),
         extended_address: attributes["address3"].text(),
         postal_code: attributes["zipCode"].text(),
