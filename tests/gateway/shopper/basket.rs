@@ -46,6 +46,26 @@ async fn the_basket_outlives_an_order_that_ends_late_and_is_not_lent_meanwhile()
 }
 
 #[tokio::test]
+async fn the_basket_outlives_an_order_that_is_found_before_it_has_emptied_the_basket() {
+    let (market, app, checkout) = scene().await;
+    let before = app.basket().await;
+    market.shop.configure(|settings| settings.error_after_order = Some("A_LISTENERS_ERROR"));
+    market.shop.set_delay(std::time::Duration::from_millis(40));
+    // The first refill fails, which leaves the basket as empty as the order's end would.
+    let outage = async {
+        crate::support::eventually("the order is sent", async || market.requests_to("/checkout/order") == 1).await;
+        market.shop.fail_next(Method::POST, "/line-item", Failure::Status(500));
+    };
+    tokio::join!(interrupt(&market, &checkout, Failure::StatusAfterWork(504)), outage);
+    market.shop.set_delay(std::time::Duration::ZERO);
+    assert_eq!(market.on("get_checkout", &checkout).await["status"], "completed");
+
+    empty(&app).await;
+    market.client.ok("list_orders", json!({})).await;
+    assert_eq!(app.basket().await, before);
+}
+
+#[tokio::test]
 async fn an_order_that_is_found_frees_the_basket() {
     let (market, app, checkout) = scene().await;
     interrupt(&market, &checkout, Failure::HangUp).await;

@@ -38,8 +38,12 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
     // Only the order list has the billing address; here it must be found in `addresses`.
     let entity = merged(order.entity.clone(), nulls("billingAddress documents"));
     state.orders.push(order);
-    state.sessions.take_cart(&call.token);
-    if let Some(code) = call.visit.settings.error_after_order {
+    let late_error = call.visit.settings.error_after_order;
+    // Listeners run before the cart is deleted, and a prepared payment after that.
+    if late_error.is_none_or(|code| code == "CHECKOUT__CART_INVALID_PAYMENT_ORDER_STORED") {
+        state.sessions.take_cart(&call.token);
+    }
+    if let Some(code) = late_error {
         return Err(Error::new(404, code, "The order was stored, but a later step failed."));
     }
     call.reply(loaded(entity, LOADED_AFTER_PLACING)?)
