@@ -67,7 +67,7 @@ impl Caller {
             subject: None,
             expires_at: f64::INFINITY,
         }));
-        self.customer = Some(Customer { id: grant.customer_id.clone(), credential });
+        self.customer = Some(Customer { id: grant.customer_id.clone(), credential, sign_in: grant.reference() });
         self.signed_in =
             Some(Box::new(SignedIn { authority, state: Mutex::new(State { grant, is_confirmed: false }) }));
         Ok(())

@@ -6,6 +6,7 @@ use http::header::{AUTHORIZATION, COOKIE};
 use serde_json::Value;
 
 use super::{Call, Content, Failure, ToolError, ToolResult, Wire, shop_error};
+use crate::auth::sign_in::Customer;
 use crate::fingerprint::Fingerprint;
 use crate::json::Json;
 use crate::platform::storefront::{Account, Effect, Fault, Link, Pending};
@@ -69,12 +70,12 @@ impl Call {
     }
 
     fn account(&self) -> Option<Account> {
-        if let Some(customer) = &self.caller.customer {
-            return Some(Account { id: customer.id.clone(), credential: customer.credential.clone() });
+        if let Some(Customer { id, credential, sign_in }) = self.caller.customer.clone() {
+            return Some(Account { id, credential, sign_in: Some(sign_in) });
         }
         // Only Glue takes a verified bearer token as it is.
         let id = self.caller.bearer.as_ref()?.customer_reference.clone()?;
-        Some(Account { id, credential: (AUTHORIZATION, self.caller.header("authorization")?.clone()) })
+        Some(Account { id, credential: (AUTHORIZATION, self.caller.header("authorization")?.clone()), sign_in: None })
     }
 
     pub fn failure_of(&self, fault: Fault) -> Failure {

@@ -76,8 +76,8 @@ impl Method {
 }
 
 /// A failure comes with the id, if that could be read.
-pub fn read(message: Json<'_>) -> Result<Message<'_>, (Option<Json<'_>>, Failure)> {
-    let invalid = |id, text: &str| (id, Failure::InvalidRequest(text.to_owned()));
+pub fn read(message: Json<'_>) -> Result<Message<'_>, (Option<Json<'_>>, Box<Failure>)> {
+    let invalid = |id, text: &str| (id, Box::new(Failure::InvalidRequest(text.to_owned())));
     let twice = |id, key| invalid(id, &format!("The key `{key}` occurs twice."));
     if !message.is_object() {
         return Err(invalid(None, "A message is a JSON object."));
@@ -99,7 +99,7 @@ pub fn read(message: Json<'_>) -> Result<Message<'_>, (Option<Json<'_>>, Failure
     let id = id.ok_or_else(|| invalid(None, "`id` must be a string or an integer."))?;
     let params = params.filter(|params| !params.is_null()).unwrap_or(Json::EMPTY_OBJECT);
     if !params.is_object() && !params.is_empty_list() {
-        return Err((Some(id), Failure::InvalidParams("`params` must be an object.".into())));
+        return Err((Some(id), Box::new(Failure::InvalidParams("`params` must be an object.".into()))));
     }
     let [name, arguments, uri, meta] =
         params.pick(["name", "arguments", "uri", "_meta"]).map_err(|key| twice(Some(id), key))?;

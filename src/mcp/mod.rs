@@ -72,7 +72,7 @@ async fn answer(visit: Visit<'_>, message: Json<'_>, delivery: Delivery<'_>, sta
     match message::read(message) {
         Ok(Message::Request(request)) => answer_request(visit, &request, delivery, started).await,
         Ok(Message::NeedsNoAnswer) => Box::pin(acknowledge(visit, started)).await,
-        Err((id, failure)) => reply::refused(visit.gateway, Some(visit.endpoint), id, failure),
+        Err((id, failure)) => reply::refused(visit.gateway, Some(visit.endpoint), id, *failure),
     }
 }
 

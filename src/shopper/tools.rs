@@ -93,7 +93,8 @@ impl ShopperTool {
                 "catalog",
                 "Search products, or browse without a query. All amounts are in the currency's minor units: 1999 is \
                  19.99 EUR, but 1999 JPY. Each hit \
-                 shows one variant, whose id a cart takes. If metadata.variant_count is set, call get_product to choose.",
+                 shows one variant, whose id a cart takes. If metadata.variant_count is set, call get_product to \
+                 choose.",
             ),
             LookupCatalog => {
                 ("lookup_catalog", "catalog", "Current price and stock of several product ids, variant ids or SKUs.")

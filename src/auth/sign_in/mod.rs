@@ -79,6 +79,8 @@ pub struct Customer {
     pub id: String,
     /// Makes a request to the shop this customer's. No client may ever see it.
     pub credential: (HeaderName, HeaderValue),
+    /// The [`Grant::reference`] of their sign-in.
+    pub sign_in: String,
 }
 
 /// One endpoint's authorization server, at work for one HTTP request.

@@ -52,6 +52,8 @@ impl Effect {
 pub struct Account {
     pub id: String,
     pub credential: (HeaderName, HeaderValue),
+    /// Names the gateway's sign-in that the credential came from, if it did.
+    pub sign_in: Option<String>,
 }
 
 #[derive(Clone)]

@@ -15,7 +15,7 @@ use crate::call::{Call, Era, Failure, Visit};
 use crate::catalog::Endpoint;
 use crate::mcp::reply::Response;
 use crate::platform::storefront::{Fault, Payment, Placed};
-use crate::shopper::checkout::{Attempt, Stage};
+use crate::shopper::checkout::{Attempt, Record, Stage};
 use crate::telemetry::{Event, Trace};
 use view::{Page, Remark};
 
@@ -49,7 +49,10 @@ pub async fn respond(visit: Visit<'_>, head: &Parts, body: Incoming) -> Result<R
             let form = read_body(body, &visit.gateway.catalog().config().limits).await?;
             let review = form_urlencoded::parse(&form).find(|(name, _)| name == "review").unwrap_or_default().1;
             let (link_copy, review) = (link.to_owned(), review.into_owned());
-            let confirmed = call.without_interruption(async move { trip.confirm(&link_copy, &review).await }).await;
+            let confirmed = match check_sign_in(visit, &checkout.record).await {
+                Ok(()) => call.without_interruption(async move { trip.confirm(&link_copy, &review).await }).await,
+                Err(failure) => Err(failure),
+            };
             let location = next_page(&shopper.page_path(link), &confirmed);
             visit.gateway.telemetry.record(&Event {
                 endpoint: &visit.endpoint.path,
@@ -76,6 +79,16 @@ async fn open(visit: Visit<'_>, trace: &Trace, started: Instant) -> Result<Arc<C
     let key = visit.endpoint.upstream.platform.contexts().map(|contexts| contexts.key_header().clone());
     let headers = HeaderMap::from_iter(key.map(|name| (name, HeaderValue::from_static("of the checkout"))));
     Call::open(Visit { headers: &headers, query: None, ..visit }, Era::Legacy, false, trace, started).await
+}
+
+/// A link orders in a customer's name only while they are signed in.
+async fn check_sign_in(visit: Visit<'_>, record: &Record) -> Result<(), Failure> {
+    let owner = record.owner.as_ref().filter(|_| !record.stage.may_have_order());
+    let Some(sign_in) = owner.and_then(|owner| owner.sign_in.as_deref()) else { return Ok(()) };
+    match visit.authority() {
+        Some(authority) if authority.is_live(sign_in).await? => Ok(()),
+        _ => Err(Failure::Unauthenticated("The sign-in has ended.".into())),
+    }
 }
 
 /// Always a redirect, so that reloading never posts again.

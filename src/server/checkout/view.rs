@@ -98,14 +98,18 @@ impl Page {
                     || remark == Remark::PaymentFailed
                 {
                     Some(say(
-                        "Your order is placed, but the payment did not go through. Please contact the shop, and do not order again.",
-                        "Ihre Bestellung ist eingegangen, aber die Zahlung ist fehlgeschlagen. Bitte wenden Sie sich an den Shop und bestellen Sie nicht erneut.",
+                        "Your order is placed, but the payment did not go through. Please contact the shop, and do \
+                         not order again.",
+                        "Ihre Bestellung ist eingegangen, aber die Zahlung ist fehlgeschlagen. Bitte wenden Sie sich \
+                         an den Shop und bestellen Sie nicht erneut.",
                     ))
                 } else {
                     placed.total.filter(|total| *total != record.quote.basket.total).map(|_| {
                         say(
-                            "The shop charged another total than the one you reviewed. Please contact the shop if you disagree.",
-                            "Der Shop hat einen anderen Gesamtbetrag berechnet als angezeigt. Bitte wenden Sie sich an den Shop, wenn Sie nicht einverstanden sind.",
+                            "The shop charged another total than the one you reviewed. Please contact the shop if you \
+                             disagree.",
+                            "Der Shop hat einen anderen Gesamtbetrag berechnet als angezeigt. Bitte wenden Sie sich \
+                             an den Shop, wenn Sie nicht einverstanden sind.",
                         )
                     })
                 },
@@ -118,8 +122,10 @@ impl Page {
             stage if stage.is_unknown() => Self {
                 heading: say("The shop has not confirmed your order", "Der Shop hat Ihre Bestellung nicht bestätigt"),
                 alert: Some(say(
-                    "Your order was sent, but it is unknown whether it was placed. Do not order again. Look for a confirmation e-mail, or ask the shop.",
-                    "Ihre Bestellung wurde gesendet, aber es ist unbekannt, ob sie eingegangen ist. Bestellen Sie nicht erneut. Achten Sie auf eine Bestätigung per E-Mail oder fragen Sie den Shop.",
+                    "Your order was sent, but it is unknown whether it was placed. Do not order again. Look for a \
+                     confirmation e-mail, or ask the shop.",
+                    "Ihre Bestellung wurde gesendet, aber es ist unbekannt, ob sie eingegangen ist. Bestellen Sie \
+                     nicht erneut. Achten Sie auf eine Bestätigung per E-Mail oder fragen Sie den Shop.",
                 )),
                 form: Some((String::new(), say("Check again", "Erneut prüfen"))),
                 ..page
@@ -179,16 +185,21 @@ fn before_order(remark: Remark, language: Language) -> Option<&'static str> {
             "Etwas hat sich geändert, daher wurde nichts bestellt. Bitte prüfen Sie Ihre Bestellung erneut.",
         ),
         Remark::Refused => (
-            "The shop did not accept the order, so nothing was ordered. Please go back to your assistant, or ask the shop.",
-            "Der Shop hat die Bestellung nicht angenommen. Bitte kehren Sie zu Ihrem Assistenten zurück oder fragen Sie den Shop.",
+            "The shop did not accept the order, so nothing was ordered. Please go back to your assistant, or ask the \
+             shop.",
+            "Der Shop hat die Bestellung nicht angenommen. Bitte kehren Sie zu Ihrem Assistenten zurück oder fragen \
+             Sie den Shop.",
         ),
         Remark::SignedOut => (
-            "Your login has ended, so nothing was ordered. Sign in again through your assistant, and ask it for this link again.",
-            "Ihre Anmeldung ist abgelaufen, daher wurde nichts bestellt. Melden Sie sich über Ihren Assistenten neu an und bitten Sie ihn erneut um diesen Link.",
+            "Your login has ended, so nothing was ordered. Sign in again through your assistant, and ask it for this \
+             link again.",
+            "Ihre Anmeldung ist abgelaufen, daher wurde nichts bestellt. Melden Sie sich über Ihren Assistenten neu \
+             an und bitten Sie ihn erneut um diesen Link.",
         ),
         Remark::Trouble => (
             "The shop did not answer as expected. You can safely try again: this page never orders twice.",
-            "Der Shop hat nicht wie erwartet geantwortet. Sie können es erneut versuchen: Diese Seite bestellt nie doppelt.",
+            "Der Shop hat nicht wie erwartet geantwortet. Sie können es erneut versuchen: Diese Seite bestellt nie \
+             doppelt.",
         ),
         _ => return None,
     };

@@ -92,7 +92,8 @@ impl CheckoutRequest {
 
     pub fn ignored(&self) -> Option<Notice> {
         let text = format!(
-            "Unknown here, and so ignored: {}. Shipping is chosen by `fulfillment.methods[0].groups[0].selected_option_id`, \
+            "Unknown here, and so ignored: {}. Shipping is chosen by \
+             `fulfillment.methods[0].groups[0].selected_option_id`, \
              and payment by `payment.instruments[0].id`.",
             self.unknown_keys.join(", ")
         );

@@ -72,7 +72,7 @@ impl Stage {
         matches!(self, Self::Claimed { until } if *until <= now())
     }
 
-    fn may_have_order(&self) -> bool {
+    pub fn may_have_order(&self) -> bool {
         matches!(self, Self::Claimed { .. } | Self::Placed(_))
     }
 }
@@ -95,15 +95,16 @@ impl Header {
 pub struct Owner {
     id: String,
     credential: Header,
+    pub sign_in: Option<String>,
 }
 
 impl Owner {
     pub fn of(account: &Account) -> Self {
-        Self { id: account.id.clone(), credential: Header::of(&account.credential) }
+        Self { id: account.id.clone(), credential: Header::of(&account.credential), sign_in: account.sign_in.clone() }
     }
 
     pub fn account(&self) -> Option<Account> {
-        Some(Account { id: self.id.clone(), credential: self.credential.parse()? })
+        Some(Account { id: self.id.clone(), credential: self.credential.parse()?, sign_in: self.sign_in.clone() })
     }
 }
 

@@ -57,7 +57,8 @@ fn standing(record: &Record) -> (&'static str, Vec<Notice>) {
         Stage::Canceled => ("canceled", Vec::new()),
         Stage::Placed(placed) => ("completed", after_order(record, placed)),
         stage if stage.is_unknown() => {
-            let text = "The outcome is unknown: the order was sent, but the shop did not confirm it. It will not be sent \
+            let text = "The outcome is unknown: the order was sent, but the shop did not confirm it. It will not be \
+                        sent \
                         again. Do not start another checkout. Call get_checkout later, and have the buyer look for the \
                         shop's confirmation or ask the shop.";
             ("complete_in_progress", vec![Notice::new(Level::Unrecoverable, "outcome_unknown", text)])
@@ -66,7 +67,8 @@ fn standing(record: &Record) -> (&'static str, Vec<Notice>) {
         _ if !record.quote.is_ready() => ("incomplete", Vec::new()),
         Stage::Open => ("ready_for_complete", Vec::new()),
         Stage::Changed => {
-            let text = "No order was placed, since items or amounts have changed. Call get_checkout, show the buyer the \
+            let text = "No order was placed, since items or amounts have changed. Call get_checkout, show the buyer \
+                        the \
                         result, and complete it only once they agree.";
             ("requires_escalation", review("checkout_changed", text))
         }

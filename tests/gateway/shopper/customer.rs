@@ -5,7 +5,7 @@ use serde_json::json;
 use shopmcp::demo::shop::{ADA, BEN, Failure, VOUCHER_CODE};
 
 use super::*;
-use crate::sign_in::sign_in;
+use crate::sign_in::{App, sign_in};
 use crate::support::assert_contains;
 
 /// Its client is Ada's.
@@ -116,6 +116,22 @@ async fn a_lapsed_login_asks_for_sign_in_and_orders_nothing() {
         sign_in(&market.gateway, "/mcp", &ADA).await.ok("get_checkout", json!({ "id": checkout["id"] })).await;
         assert_contains(&page.click().await.html, &["Thank you"]);
     }
+}
+
+#[tokio::test]
+async fn a_page_cannot_order_once_its_sign_in_is_revoked() {
+    let market = Market::open(Platform::Shopware, "true, signIn: true").await;
+    let app = App::register(&market.gateway, "/mcp").await;
+    let tokens = app.tokens(&ADA).await;
+    let market = Market { client: app.client(&tokens), ..market };
+    let checkout = market.on("complete_checkout", &checkout_of(&market, &[("108_1", 1)]).await).await;
+    let page = Page::load(&checkout["continue_url"]).await;
+    app.revoke(tokens["access_token"].as_str().unwrap()).await;
+    assert_contains(&page.click().await.html, &["Your login has ended"]);
+    assert_eq!(market.shop.orders_placed(), 0);
+
+    sign_in(&market.gateway, "/mcp", &ADA).await.ok("get_checkout", json!({ "id": checkout["id"] })).await;
+    assert_contains(&page.click().await.html, &["Thank you"]);
 }
 
 #[tokio::test]

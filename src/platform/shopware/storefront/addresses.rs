@@ -85,7 +85,8 @@ impl StoreApi {
             "filter": [{ "type": "equalsAny", "field": "iso", "value": [address.address_country] }],
             "associations": { "states": { "limit": MAX_LIMIT } },
             "includes": includes(&[
-                ("country", "id iso forceStateInRegistration states"), ("country_state", "id shortCode translated name"),
+                ("country", "id iso forceStateInRegistration \
+                             states"), ("country_state", "id shortCode translated name"),
             ]),
         });
         let countries = self.reference("/country", criteria).await?;

@@ -17,7 +17,8 @@ const MARK: &str = "a55157ed";
 const RETURN_ATTEMPTS: usize = 3;
 /// The shop fills these in again by itself.
 const OWN_PAYLOAD: &str = "categoryIds createdAt customFields features isCloseout isNew manufacturerId markAsTopseller \
-    optionIds options parentId productNumber productType propertyIds purchasePrices releaseDate stock streamIds tagIds taxId";
+    optionIds options parentId productNumber productType propertyIds purchasePrices releaseDate stock streamIds \
+    tagIds taxId";
 const CANNOT_PARK: &str = "The customer's basket in the shop holds something that cannot be set aside for this order. \
     They have to order or remove it in the shop first.";
 const STILL_LENT: &str = "The shop may still be working on an earlier order of this customer. Look for it with \
