@@ -38,7 +38,6 @@ def cases(rig: Rig, upstream: shop.Shop, redis_port: int) -> Iterator[Case]:
     small, legacy_call = shop.endpoint(rig, "1 KB"), call("getProduct", shop.ARGUMENTS, version=LEGACY)
     progressive, redis = {"discovery": "progressive"}, {"redis": f"redis://127.0.0.1:{redis_port}"}
     yield Case("Call, 1 KB", small, GET_PRODUCT)
-    yield Case("… without metrics", small, GET_PRODUCT, settings={"admin": None})
     yield Case("… with a log line each", small, GET_PRODUCT, settings={"log": {"level": "info"}})
     yield Case("… among 5,000 tools", shop.endpoint(rig, "1 KB", 5000), GET_PRODUCT)
     yield Case("… in the legacy era", small, legacy_call)

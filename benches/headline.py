@@ -41,9 +41,24 @@ def latency(rig: Rig, upstream: shop.Shop) -> None:
     plain = Request(f"{shop.route('1 KB')}/SKU-@N?currency=EUR&limit=24")
     print_head("One connection, 1 KB", "Median µs")
     with proxy(rig, upstream) as nginx, rig.gateway(rest(upstream), shop.endpoint(rig, "1 KB")) as gateway:
-        print_row("The shop itself", rig.load(Process(nginx.pid, upstream.port), plain, connections=1).median_us)
-        print_row("Through nginx", rig.load(nginx, plain, connections=1).median_us)
-        print_row("Through shopmcp", rig.load(gateway, call("getProduct", shop.ARGUMENTS), connections=1).median_us)
+        ways = {
+            "The shop itself": (Process(nginx.pid, upstream.port), plain),
+            "Through nginx": (nginx, plain),
+            "Through shopmcp": (gateway, call("getProduct", shop.ARGUMENTS)),
+        }
+        rounds = [{name: rig.load(*way, connections=1).median_us for name, way in ways.items()} for _ in range(ROUNDS)]
+    for name in ways:
+        print_row(name, statistics.median(medians[name] for medians in rounds))
+
+
+def metrics(rig: Rig, upstream: shop.Shop) -> None:
+    """The difference is small, so it takes more rounds to show."""
+    endpoint, request = shop.endpoint(rig, "1 KB"), call("getProduct", shop.ARGUMENTS)
+    with rig.gateway(rest(upstream), endpoint) as on, rig.gateway(rest(upstream), endpoint, {"admin": None}) as off:
+        rounds = [[rig.load(gateway, request, seconds=2) for gateway in (on, off)] for _ in range(3 * ROUNDS)]
+    counted, uncounted = (median_cpu([pair[side] for pair in rounds]) for side in (0, 1))
+    print_head("Metrics on, µs", "Off, µs", "Cost")
+    print_row(f"{counted:.1f}", f"{uncounted:.1f}", f"{counted / uncounted - 1:.1%}")
 
 
 def rest(upstream: shop.Shop) -> dict[str, str]:

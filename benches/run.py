@@ -20,7 +20,7 @@ import shopping
 from rig import Rig
 
 ROOT = Path(__file__).resolve().parent.parent
-SUITES = ["headline", "latency", "features", "shopping", "scale"]
+SUITES = ["headline", "latency", "metrics", "features", "shopping", "scale"]
 
 
 def main() -> None:
@@ -50,6 +50,8 @@ def main() -> None:
                     options.chart.write_text(chart.draw(costs))
             if "latency" in suites:
                 headline.latency(rig, upstream)
+            if "metrics" in suites:
+                headline.metrics(rig, upstream)
             if "features" in suites:
                 features.run(rig, upstream, options.only)
             if "shopping" in suites:
