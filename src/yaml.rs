@@ -130,6 +130,15 @@ pub fn parse(text: &str, file: &Location, problems: &mut Problems) -> Option<Nod
     serde_saphyr::from_str_with_options(text, options)
         .map_err(|error| {
             let line = error.location().map_or(0, |location| line_number(location.line()));
+            // Copied from a web page, it makes the parser stumble on its line or the next.
+            let mut near = (1..).zip(text.lines()).filter(|(number, _)| *number == line || number + 1 == line);
+            if let Some((number, _)) = near.find(|(_, text)| text.contains('\u{a0}')) {
+                return problems.error(
+                    file.at(number),
+                    "the line has a no-break space",
+                    "Replace it with a plain one.",
+                );
+            }
             let message = error.render_with_formatter(&serde_saphyr::UserMessageFormatter);
             let remedy = "Indent with spaces, write each key once, and quote values that hold `: `, ` #` or brackets.";
             problems.error(file.at(line), format!("invalid YAML: {message}"), remedy);

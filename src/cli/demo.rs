@@ -23,7 +23,10 @@ fn welcome(demo: &Demo, server: &Server) -> String {
     let rows: String = catalog
         .endpoints
         .values()
-        .map(|endpoint| format!("  {:42}{}\n", endpoint.url(), endpoint.title.as_deref().unwrap_or_default()))
+        .map(|endpoint| {
+            let tools = if endpoint.shopper.is_some() { "shopper tools and sign-in" } else { "its API as tools" };
+            format!("  {:42}{}: {tools}\n", endpoint.url(), endpoint.title.as_deref().unwrap_or_default())
+        })
         .collect();
     let dashboard =
         server.admin_address.map(|admin| format!("  {:42}Dashboard\n", format!("http://{admin}/"))).unwrap_or_default();

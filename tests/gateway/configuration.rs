@@ -64,6 +64,7 @@ fn a_file_that_is_no_configuration_is_explained() {
         ("- a", "is a list"),
         ("a:\n\tb: 1", "gateway.yaml:2"),
         ("a: 1\na: 2", "gateway.yaml:2"),
+        ("a:\u{a0}1\nb: 2", "gateway.yaml:1: error: the line has a no-break space"),
     ] {
         assert_contains(&problems(&[("gateway.yaml", text)]), &["error", part]);
     }
@@ -109,7 +110,7 @@ fn the_published_schema_is_current_and_accepts_the_example() {
     assert!(!jsonschema::is_valid(&schema, &json!({ "upstreams": {}, "endpoints": {}, "lisen": "x" })));
 }
 
-/// A sample that is only part of a file gets the rest, and every file that a sample names exists.
+/// A sample that is only part of a file gets the rest, with the upstream's name that `init` writes. Every file that a sample names exists.
 #[tokio::test]
 async fn every_sample_in_the_docs_loads() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR"));
@@ -122,12 +123,10 @@ async fn every_sample_in_the_docs_loads() {
     let secret = "0123456789abcdef0123456789abcdef";
     let names = ["SW_ACCESS_KEY", "SHOPMCP_SECRET", "SHOPMCP_ADMIN_TOKEN", "REDIS_PASSWORD"];
     let variables = names.into_iter().fold(Variables::default(), |variables, name| variables.with(name, secret));
-    let upstream = |platform| json!({ "platform": platform, "url": "http://127.0.0.1:9" });
-    let mut rest = json!({
-        "upstreams": { "glue": upstream("spryker"), "store": upstream("shopware"), "shop": upstream("rest") },
+    let rest = json!({
+        "upstreams": { "shop": { "platform": "shopware", "url": "http://127.0.0.1:9", "accessKey": secret } },
         "endpoints": { "/mcp": { "upstream": "shop" } },
     });
-    rest["upstreams"]["store"]["accessKey"] = secret.into();
 
     for page in pages {
         let text =
