@@ -1,7 +1,6 @@
 //! The running gateway: the current catalog, and all the state that outlives a reload.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::{Duration, SystemTime};
 
 use arc_swap::ArcSwap;
@@ -11,6 +10,7 @@ use tokio_util::task::TaskTracker;
 
 use crate::catalog::Catalog;
 use crate::fingerprint::Fingerprint;
+use crate::slots::Slots;
 use crate::store::{BadUrl, Store};
 use crate::telemetry::Telemetry;
 use crate::upstream::cache::Cache;
@@ -89,29 +89,5 @@ impl Gateway {
     /// A shop's outage does not count: restarting the gateway would not help.
     pub fn is_ready(&self) -> bool {
         !self.stopping.is_cancelled() && self.catalog.load().is_ready()
-    }
-}
-
-/// Counts something that is capped.
-#[derive(Default)]
-pub struct Slots(Arc<AtomicUsize>);
-
-/// One of them, until it is dropped.
-pub struct Slot(Arc<AtomicUsize>);
-
-impl Slots {
-    pub fn take(&self, limit: usize) -> Option<Slot> {
-        self.0.fetch_update(Relaxed, Relaxed, |taken| (taken < limit).then_some(taken + 1)).ok()?;
-        Some(Slot(self.0.clone()))
-    }
-
-    pub fn taken(&self) -> usize {
-        self.0.load(Relaxed)
-    }
-}
-
-impl Drop for Slot {
-    fn drop(&mut self) {
-        self.0.fetch_sub(1, Relaxed);
     }
 }

@@ -18,6 +18,7 @@ pub mod platform;
 pub mod problem;
 pub mod server;
 pub mod shopper;
+pub mod slots;
 pub mod source;
 pub mod store;
 pub mod telemetry;

@@ -193,7 +193,7 @@ impl<'a> MediaType<'a> {
     }
 
     fn is_json(&self) -> bool {
-        self.essence.ends_with("json") || self.has("json")
+        self.has("json")
     }
 
     pub fn is_binary(&self) -> bool {

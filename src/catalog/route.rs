@@ -20,7 +20,7 @@ const NOT_IN_PATH: &AsciiSet =
 pub struct Route {
     pub method: Method,
     /// For people: `/stock/{sku}`.
-    pub template: String,
+    template: String,
     pub path: Vec<PathPart>,
     /// The encoded query that every request has.
     pub query: String,
@@ -51,6 +51,10 @@ pub struct Shape {
 }
 
 impl Route {
+    pub fn label(&self) -> String {
+        format!("{} {}", self.method, self.template)
+    }
+
     pub fn compile(
         operation: &Operation,
         config: &ToolConfig,

@@ -36,8 +36,7 @@ fn table(endpoint: &Endpoint) -> String {
     let mut text =
         format!("{} ({}): {}\n", endpoint.path, endpoint.upstream.base_url, counted(endpoint.tools.len(), "tool"));
     for tool in &endpoint.tools {
-        let request =
-            tool.route().map_or_else(|| "built in".into(), |route| format!("{} {}", route.method, route.template));
+        let request = tool.route().map_or_else(|| "built in".into(), |route| route.label());
         text += &row(&tool.name, &format!("{request}{}", if tool.read_only { "" } else { "  (writes)" }));
     }
     if !endpoint.unexposed.is_empty() {

@@ -17,6 +17,7 @@ use crate::catalog::Endpoint;
 use crate::config::sign_in::Challenge;
 use crate::gateway::Gateway;
 use crate::json::{self, Json};
+use crate::telemetry::outcome::OK;
 
 pub type Body = Either<Full<Bytes>, UnsyncBoxBody<Bytes, Infallible>>;
 pub type Response = http::Response<Body>;
@@ -151,7 +152,7 @@ pub(super) fn to(exchange: &Exchange<'_>, outcome: Result<Outcome, Failure>) -> 
             };
         }
     };
-    (reply, "ok", 200)
+    (reply, OK, 200)
 }
 
 fn challenges_in_meta(endpoint: &Endpoint) -> bool {

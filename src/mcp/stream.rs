@@ -16,7 +16,8 @@ use super::reply::{Payload, Reply, Response};
 use crate::call::{Call, Failure, Session};
 use crate::config::Limits;
 use crate::fingerprint::Fingerprint;
-use crate::gateway::{Reloads, Slot};
+use crate::gateway::Reloads;
+use crate::slots::Slot;
 use crate::store::{Listener, Space, Store};
 
 /// Below the minute after which common proxies close a silent connection.

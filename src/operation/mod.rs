@@ -41,7 +41,7 @@ pub struct Operation {
     pub output_schema: Option<Value>,
     /// The shop wants the `ETag` of a fresh GET back in `If-Match`.
     pub needs_etag: bool,
-    /// Takes a password or logs someone in, so that no pattern may expose it.
+    /// Takes a password or logs someone in, so `reads`, tags and globs skip it.
     pub handles_login: bool,
     /// Listed for everyone, but starts sign-in when called without one.
     pub needs_sign_in: bool,
@@ -245,10 +245,9 @@ impl Annotations {
 
     pub fn apply(&mut self, given: &AnnotationOverrides) {
         let base = match given.read_only_hint {
-            Some(read_only) if read_only == self.read_only => self.clone(),
-            Some(true) => Self::READ,
-            Some(false) => Self::WRITE,
-            None => self.clone(),
+            Some(true) if !self.read_only => Self::READ,
+            Some(false) if self.read_only => Self::WRITE,
+            _ => self.clone(),
         };
         *self = Self {
             title: given.title.clone().or(self.title.take()),

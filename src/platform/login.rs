@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use http::header::CONTENT_TYPE;
 use http::{HeaderName, HeaderValue, Method};
 use serde_json::Value;
 
@@ -75,7 +74,6 @@ pub enum Audience {
 
 pub(super) fn with_body(method: Method, target: &str, media_type: &'static str, body: &Value) -> Request {
     let mut request = Request::new(method, target);
-    request.headers.push((CONTENT_TYPE, HeaderValue::from_static(media_type)));
-    request.body = Some(body.to_string().into());
+    request.set_json(media_type, body);
     request
 }

@@ -101,10 +101,7 @@ fn resource_metadata(endpoint: &Endpoint) -> Value {
 
 fn server_card(endpoint: &Endpoint) -> Value {
     let mut remote = json!({ "type": "streamable-http", "url": endpoint.url(), "supportedProtocolVersions": VERSIONS });
-    let upstream = &endpoint.upstream;
-    if let Some(key) =
-        upstream.platform.contexts().map(|it| it.key_header()).filter(|key| !upstream.headers.contains_key(*key))
-    {
+    if let Some(key) = endpoint.upstream.missing_key_header() {
         remote["headers"] = json!([{ "name": key.as_str(), "isRequired": true, "isSecret": true }]);
     }
     let labels =

@@ -145,8 +145,7 @@ async fn fill(shop: &dyn Shop, key: &CartKey, before: &Basket, wanted: Contents)
 
 /// The available variant that `id` can only mean, and the most that can be had of it.
 fn stand_in<'a>(products: &'a [Product], id: &str) -> Option<(&'a str, Option<u32>)> {
-    let only =
-        |product: &'a Product| product.variants.first().filter(|_| product.is_named(id) && product.variants.len() == 1);
+    let only = |product: &'a Product| product.only_variant().filter(|_| product.is_named(id));
     let variant = products.iter().find_map(|product| product.variant(id).or_else(|| only(product)))?;
     variant.is_available.then_some((&variant.id, variant.max_quantity.filter(|most| *most > 0)))
 }
@@ -161,7 +160,7 @@ fn explain(id: &str, asked: u32, got: u32, products: &[Product], reason: Option<
             format!("There is no product \"{id}\". Use a variant id from search_catalog."),
         );
     };
-    let variant = product.variant(id).or(product.variants.first().filter(|_| product.variants.len() == 1));
+    let variant = product.variant(id).or(product.only_variant());
     let Some(variant) = variant else {
         let text = format!("{} comes in variants. Choose one with get_product, and use its id.", product.title);
         return Notice::error("item_unavailable", text);

@@ -4,6 +4,7 @@ mod arguments;
 mod cart;
 mod catalog;
 pub mod checkout;
+mod html;
 mod orders;
 mod product;
 mod search;

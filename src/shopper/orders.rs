@@ -80,9 +80,7 @@ fn summary(order: &Order) -> Value {
 /// `checkout` is empty for an order that was placed elsewhere.
 fn detail(order: &Order, checkout: &str, url: &str) -> Value {
     let mut detail = summary(order);
-    for (name, value) in ucp::basket(&order.id, &order.basket).as_object().into_iter().flatten() {
-        detail[name] = value.clone();
-    }
+    ucp::merge(&mut detail, &ucp::basket(&order.id, &order.basket));
     for (entry, line) in detail["line_items"].as_array_mut().into_iter().flatten().zip(&order.basket.lines) {
         let (status, total, fulfilled) = match order {
             Order { is_canceled: true, .. } => ("removed", 0, 0),

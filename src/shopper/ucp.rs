@@ -8,12 +8,16 @@ use crate::platform::storefront::{Address, Basket, Field, Level, Line, Notice};
 
 pub const VERSION: &str = "2026-04-08";
 
+pub fn merge(object: &mut Value, members: &Value) {
+    for (name, value) in members.as_object().into_iter().flatten() {
+        object[name] = value.clone();
+    }
+}
+
 /// `members` after the `ucp` member, with `notices` as `messages`, and without any member that is null.
 pub fn result(members: Value, notices: &[Notice]) -> Value {
     let mut result = json!({ "ucp": { "version": VERSION } });
-    for (name, value) in members.as_object().into_iter().flatten() {
-        result[name] = value.clone();
-    }
+    merge(&mut result, &members);
     if !notices.is_empty() {
         result["messages"] = notices.iter().map(|notice| message(notice, &members["line_items"])).collect();
     }

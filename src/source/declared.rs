@@ -12,8 +12,7 @@ use crate::config::{RequestLine, ToolConfig};
 use crate::operation::{Body, Encoding, Operation, Parameter, Place, path_variables};
 use crate::platform::Platform;
 use crate::problem::{Location, Problems};
-
-const FORM: &str = "application/x-www-form-urlencoded";
+use crate::source::{FORM, MULTIPART, essence};
 
 pub struct Declaration<'a> {
     pub name: &'a str,
@@ -107,11 +106,11 @@ impl Declaration<'_> {
         }
         let body = self.body_of(operation);
         if let Some(media_type) = &config.content_type {
-            let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+            let essence = essence(media_type);
             body.media_type.clone_from(media_type);
             match essence.as_str() {
                 FORM => body.encoding = Encoding::Form(HashMap::new()),
-                "multipart/form-data" => body.encoding = Encoding::Multipart,
+                MULTIPART => body.encoding = Encoding::Multipart,
                 "application/vnd.api+json" if matches!(body.encoding, Encoding::JsonApi { .. }) => {}
                 json if json.ends_with("json") => body.encoding = Encoding::Json,
                 _ => {

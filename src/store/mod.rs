@@ -48,8 +48,8 @@ pub enum Space {
 impl Space {
     const ALL: [Self; 4] = [Self::Session, Self::Checkout, Self::Grant, Self::Client];
 
-    /// Whether the least recently used record makes room for a new one. A client can start a session or register
-    /// again, but nobody can rebuild a checkout or a grant.
+    /// Whether the least recently used record makes room for a new one. Sessions, client documents and network
+    /// blocks can be made again, but nobody can rebuild a checkout or a grant.
     fn evicts(self) -> bool {
         matches!(self, Self::Session | Self::Client)
     }

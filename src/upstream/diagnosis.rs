@@ -14,7 +14,7 @@ const CHECK_URL: &str = "Check the upstream's `url`: it has to name the API itse
 pub async fn probe(upstream: &Upstream) -> Result<Answer, Diagnosis> {
     let path = upstream.platform.probe_path();
     let answer = upstream.fetch(path.unwrap_or("/")).await.map_err(explain_error)?;
-    let lacks_key = upstream.platform.contexts().is_some_and(|it| !upstream.headers.contains_key(it.key_header()));
+    let lacks_key = upstream.missing_key_header().is_some();
     match path {
         None if !answer.status.is_server_error() => Ok(answer),
         // Callers bring the key, and only the API itself would ask for one.

@@ -25,6 +25,11 @@ impl Request {
         Self { method, target: target.into(), headers: Vec::new(), body: None }
     }
 
+    pub fn set_json(&mut self, media_type: &'static str, body: &serde_json::Value) {
+        self.headers.push((CONTENT_TYPE, HeaderValue::from_static(media_type)));
+        self.body = Some(body.to_string().into());
+    }
+
     pub fn header(&self, name: &HeaderName) -> Option<&HeaderValue> {
         self.headers.iter().rfind(|(known, _)| known == name).map(|(_, value)| value)
     }

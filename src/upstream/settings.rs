@@ -109,6 +109,11 @@ impl Upstream {
         self.base_url.len() >= self.origin.as_str().len()
     }
 
+    /// The header of the access key, if the platform needs one and none is configured.
+    pub fn missing_key_header(&self) -> Option<&'static HeaderName> {
+        self.platform.contexts().map(|contexts| contexts.key_header()).filter(|key| !self.headers.contains_key(*key))
+    }
+
     /// Whether the gateway decides this header, so that no argument may.
     pub fn sets_header(&self, name: &HeaderName) -> bool {
         RESERVED_HEADERS.contains(&name.as_str())

@@ -54,7 +54,7 @@ impl SignIn {
             error(cause, "Remove it. If the shop has an OAuth server, name that in `authorizationServers`.");
             return None;
         };
-        if upstream.platform.contexts().is_some_and(|it| !upstream.headers.contains_key(it.key_header())) {
+        if upstream.missing_key_header().is_some() {
             error("`signIn` needs to know the sales channel".into(), "Add `accessKey` to the upstream.");
         }
         if config.only_listed_clients && config.clients.is_empty() {

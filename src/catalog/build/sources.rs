@@ -48,7 +48,7 @@ impl Builder<'_> {
     pub(super) fn read_document(&mut self, config: &OpenApiConfig) -> Option<Vec<Operation>> {
         let (upstream, here) = (self.upstream, self.locate(&["openapi", "document"]));
         let mut document = if let Some(target) = self.document_target(config) {
-            if upstream.platform.contexts().is_some_and(|it| !upstream.headers.contains_key(it.key_header())) {
+            if upstream.missing_key_header().is_some() {
                 let remedy = "Add `accessKey` to the upstream, or name a saved copy of the document.";
                 self.problems.error(here, "the shop serves its document only with an access key", remedy);
                 return None;

@@ -56,7 +56,7 @@ impl Login for Spryker {
 }
 
 fn create(resource_type: &str, attributes: Value) -> Request {
-    let body = json!({ "data": { "type": resource_type, "attributes": attributes } });
+    let body = super::storefront::document(resource_type, attributes);
     with_body(Method::POST, &format!("/{resource_type}"), Spryker.media_type(), &body)
 }
 

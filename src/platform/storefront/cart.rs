@@ -125,6 +125,7 @@ pub enum Level {
 }
 
 impl Notice {
+    pub const GUEST_ORDER: &str = "guest_order";
     pub const PHONE_UNUSED: &str = "phone_unused";
 
     pub fn new(level: Level, code: &str, text: impl Into<String>) -> Self {

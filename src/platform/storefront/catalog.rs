@@ -46,6 +46,10 @@ pub struct Variant {
 }
 
 impl Product {
+    pub fn only_variant(&self) -> Option<&Variant> {
+        self.variants.first().filter(|_| self.variants.len() == 1)
+    }
+
     pub fn is_named(&self, id: &str) -> bool {
         self.id == id || self.sku.as_deref() == Some(id)
     }

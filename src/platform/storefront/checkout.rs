@@ -45,7 +45,7 @@ impl Address {
 }
 
 /// What a customer's account knows.
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default)]
 pub struct Profile {
     pub buyer: Buyer,
     /// The usual one for shipping comes first.
@@ -58,7 +58,7 @@ pub struct Profile {
 pub struct Draft {
     pub buyer: Buyer,
     pub address: Option<Address>,
-    /// Where it differs from `address`.
+    /// The one given, or the account's. Without it, `address` is billed in the buyer's name.
     pub billing: Option<Address>,
     pub shipping: Option<String>,
     pub payment: Option<String>,

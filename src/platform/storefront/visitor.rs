@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use http::header::CONTENT_TYPE;
 use http::{HeaderName, HeaderValue, Method};
 use serde_json::Value;
 
@@ -89,8 +88,7 @@ impl Visitor {
         let mut request = Request::new(method, target);
         request.headers = [self.headers.clone(), headers].concat();
         if !body.is_null() {
-            request.headers.push((CONTENT_TYPE, HeaderValue::from_static(platform.media_type())));
-            request.body = Some(body.to_string().into());
+            request.set_json(platform.media_type(), body);
         }
         let mut answer = self.link.send(request, effect).await?;
         if let Some(status) = answer.json().and_then(|body| platform.status_in_body(body)) {

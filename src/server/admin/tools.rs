@@ -46,7 +46,7 @@ enum Action {
 pub fn list(catalog: &Catalog) -> String {
     json::list(catalog.endpoints.values().flat_map(|endpoint| {
         endpoint.tools.iter().map(|tool| {
-            let route = tool.route().map(|route| format!("{} {}", route.method, route.template));
+            let route = tool.route().map(|route| route.label());
             json::object([
                 ("endpoint", json::quote(&endpoint.path)),
                 ("route", Value::from(route).to_string()),

@@ -16,6 +16,7 @@ use crate::catalog::Endpoint;
 use crate::mcp::reply::Response;
 use crate::platform::storefront::{Fault, Payment, Placed};
 use crate::shopper::checkout::{Attempt, Record, Stage};
+use crate::telemetry::outcome::OK;
 use crate::telemetry::{Event, Trace};
 use view::{Page, Remark};
 
@@ -60,7 +61,7 @@ pub async fn respond(visit: Visit<'_>, head: &Parts, body: Incoming) -> Result<R
                 method: "checkout/confirm",
                 protocol_version: "",
                 tool: None,
-                outcome: confirmed.map_or_else(|failure| failure.into_wire("").0, |_| "ok"),
+                outcome: confirmed.map_or_else(|failure| failure.into_wire("").0, |_| OK),
                 status: StatusCode::SEE_OTHER.as_u16(),
                 elapsed: started.elapsed(),
                 shop: call.tally.totals(),
@@ -70,7 +71,7 @@ pub async fn respond(visit: Visit<'_>, head: &Parts, body: Incoming) -> Result<R
             });
             Ok(page::see_other(&location))
         }
-        _ => Err(Failure::WrongHttpMethod("GET, POST")),
+        _ => Err(Failure::WrongHttpMethod("GET, HEAD, POST")),
     }
 }
 

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use crate::fingerprint::Fingerprint;
 use crate::platform::storefront::{
-    Account, Address, Basket, CartKey, Contents, Draft, Fault, Order, Placed, Progress, Quote,
+    Account, Address, Basket, CartKey, Contents, Draft, Fault, Notice, Order, Placed, Progress, Quote,
 };
 use crate::shopper::arguments::Context;
 use crate::shopper::ticket::{now, shop_token};
@@ -133,7 +133,7 @@ impl Record {
     }
 
     fn is_guest_order(&self) -> bool {
-        self.quote.notices.iter().any(|notice| notice.code == "guest_order")
+        self.quote.notices.iter().any(|notice| notice.code == Notice::GUEST_ORDER)
     }
 
     /// The quote's basket, with the total that the shop has charged.

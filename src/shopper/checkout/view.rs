@@ -22,9 +22,7 @@ impl Trip {
             "ucp": { "version": ucp::VERSION, "payment_handlers": { HANDLER.0: [{ "id": HANDLER.1, "version": ucp::VERSION }] } },
             "status": status,
         });
-        for (name, value) in ucp::basket(&record.id, &record.basket()).as_object().into_iter().flatten() {
-            checkout[name] = value.clone();
-        }
+        ucp::merge(&mut checkout, &ucp::basket(&record.id, &record.basket()));
         checkout["buyer"] = ucp::filled(&record.draft.buyer);
         checkout["fulfillment"] = fulfillment(record);
         checkout["payment"] =

@@ -11,10 +11,9 @@ use super::operations::Reader;
 use super::parameters::{Declared, field_serialization};
 use super::{entries, is_set, schema, strings, text};
 use crate::operation::{Body, Encoding, Place};
+use crate::source::{FORM, MULTIPART, essence};
 
 const JSON: &str = "application/json";
-const FORM: &str = "application/x-www-form-urlencoded";
-const MULTIPART: &str = "multipart/form-data";
 const MERGE_PATCH: &str = "application/merge-patch+json";
 const UNSENDABLE: &str = "its body is binary or needs a file, which a tool call cannot carry";
 
@@ -33,7 +32,7 @@ pub(super) enum Media {
 
 impl Media {
     pub fn of(media_type: &str) -> Self {
-        let essence = media_type.split(';').next().unwrap_or_default().trim().to_ascii_lowercase();
+        let essence = essence(media_type);
         let (family, subtype) = essence.split_once('/').unwrap_or_default();
         match (family, subtype.rsplit('+').next().unwrap_or_default()) {
             _ if HeaderValue::from_str(media_type).is_err() => Self::Binary,

@@ -22,7 +22,7 @@ impl Glue {
         if key.is_customers && place.carts != "carts" {
             let text = "This shop allows one cart per customer, so the order is placed as a guest's. It will have a \
                         guest's prices, and will not be listed in the account.";
-            quote.notices.push(Notice::warning("guest_order", text));
+            quote.notices.push(Notice::warning(Notice::GUEST_ORDER, text));
         }
         let form = self.form(draft, &quote).unwrap_or_else(|notice| {
             quote.notices.push(notice);

@@ -83,7 +83,7 @@ impl Glue {
     }
 }
 
-fn document(kind: &str, attributes: Value) -> Value {
+pub(super) fn document(kind: &str, attributes: Value) -> Value {
     json!({ "data": { "type": kind, "attributes": attributes } })
 }
 
