@@ -22,6 +22,11 @@ const SHORTEST_PROXY_TIMEOUT: Duration = Duration::from_secs(1);
 /// Even with no queue for the shop, a shopper's few parallel writes wait for each other.
 const MIN_LOCK_QUEUE: usize = 16;
 
+/// The shop's web server has given up on PHP, which goes on regardless.
+fn may_still_be_writing(answer: &Answer, began: Instant) -> bool {
+    answer.status == StatusCode::GATEWAY_TIMEOUT && began.elapsed() >= SHORTEST_PROXY_TIMEOUT
+}
+
 impl Call {
     /// When the caller has to be answered.
     pub fn deadline(&self) -> Instant {
@@ -120,7 +125,7 @@ impl Call {
             }
             let began = Instant::now();
             let answer = call.send(&request, true).await?;
-            if answer.status == StatusCode::GATEWAY_TIMEOUT && began.elapsed() >= SHORTEST_PROXY_TIMEOUT {
+            if may_still_be_writing(&answer, began) {
                 call.hold_to_the_cap(locks);
             } else {
                 call.follow_write(call.token_in(&request), &answer, locks).await;
@@ -130,7 +135,17 @@ impl Call {
         .await
     }
 
-    /// The shop's web server has given up on PHP, which may well be writing still.
+    /// One of several writes under a lock. While the shop may still be at it, nothing follows and the lock stays.
+    pub(super) async fn send_settled(&self, request: &Request) -> Result<Answer, Failure> {
+        let began = Instant::now();
+        let answer = self.send(request, true).await?;
+        if may_still_be_writing(&answer, began) {
+            tokio::time::sleep_until(self.limit_in_time()).await;
+            return Err(Failure::Send { error: SendError::TimedOut, is_write: true });
+        }
+        Ok(answer)
+    }
+
     fn hold_to_the_cap(&self, locks: [Option<Lock>; 2]) {
         let cap = self.limit_in_time();
         self.gateway.tasks.spawn(async move {

@@ -20,7 +20,10 @@ impl Call {
         if matches!(tool, ShopperTool::CreateCheckout) {
             self.limit_new_checkouts().await?;
         }
-        let (trip, arguments) = (self.trip()?, serde_json::from_str::<Value>(arguments.text()).unwrap_or_default());
+        let changes_cart = matches!(tool, ShopperTool::UpdateCart | ShopperTool::CancelCart);
+        let trip =
+            Trip { link: Arc::new(Pipeline { call: self.clone(), awaits_late_writes: changes_cart }), ..self.trip()? };
+        let arguments = serde_json::from_str::<Value>(arguments.text()).unwrap_or_default();
         let work = async move { trip.run(tool, arguments).await };
         let result = match tool {
             ShopperTool::CompleteCheckout => self.without_interruption(work).await,
@@ -52,7 +55,7 @@ impl Call {
         headers.retain(|(name, _)| name != AUTHORIZATION && name != COOKIE && Some(name.as_str()) != guest_header);
         Ok(Trip {
             shopper: self.endpoint.shopper.clone().ok_or(Failure::NoSuchEndpoint)?,
-            link: Arc::new(Pipeline(self.clone())),
+            link: Arc::new(Pipeline { call: self.clone(), awaits_late_writes: false }),
             store: self.gateway.store.clone(),
             headers,
             customer: self.account(),
@@ -118,19 +121,23 @@ impl Call {
     }
 }
 
-struct Pipeline(Arc<Call>);
+struct Pipeline {
+    call: Arc<Call>,
+    /// A cart has only its lock. An order has a claim, and needs the remaining time to look for its outcome.
+    awaits_late_writes: bool,
+}
 
 impl Link for Pipeline {
     fn upstream(&self) -> &Upstream {
-        &self.0.endpoint.upstream
+        &self.call.endpoint.upstream
     }
 
     fn store(&self) -> &Store {
-        &self.0.gateway.store
+        &self.call.gateway.store
     }
 
     fn send(&self, request: Request, effect: Effect) -> Pending<'_, Answer> {
-        let call = &self.0;
+        let call = &self.call;
         // The cache would tell the caller the shop's token.
         let keep_token_hidden = |answer| {
             call.notices.lock().context_token = None;
@@ -140,6 +147,7 @@ impl Link for Pipeline {
             let sent = match effect {
                 Effect::Read => call.fetch(request).await,
                 Effect::Shared(lifetime) => call.read_cached(request, lifetime, keep_token_hidden).await,
+                Effect::Write if self.awaits_late_writes => call.send_settled(&request).await,
                 Effect::Write => call.send(&request, true).await,
             };
             sent.map_err(fault_of)
@@ -148,18 +156,18 @@ impl Link for Pipeline {
 
     fn lock<'a>(&'a self, kind: &'a str, name: &'a str) -> Pending<'a, Lock> {
         let name = match kind {
-            "guest" => self.0.guest_lock(name.as_bytes()),
-            _ => self.0.context_lock(kind, name.as_bytes()),
+            "guest" => self.call.guest_lock(name.as_bytes()),
+            _ => self.call.context_lock(kind, name.as_bytes()),
         };
-        Box::pin(async move { self.0.lock(name).await.map_err(fault_of) })
+        Box::pin(async move { self.call.lock(name).await.map_err(fault_of) })
     }
 
     fn limit(&self, shopper: Fingerprint) -> Pending<'_, ()> {
-        Box::pin(async move { self.0.limit_shopper(shopper).await.map_err(fault_of) })
+        Box::pin(async move { self.call.limit_shopper(shopper).await.map_err(fault_of) })
     }
 
     fn derive_tokens(&self, purpose: &str, input: &[u8]) -> Vec<String> {
-        let derived = self.0.endpoint.shopper.iter().flat_map(|shopper| shopper.keyring.derive_all(purpose, input));
+        let derived = self.call.endpoint.shopper.iter().flat_map(|shopper| shopper.keyring.derive_all(purpose, input));
         derived.map(|tag| ticket::shop_token(tag.as_ref())).collect()
     }
 }

@@ -87,6 +87,28 @@ async fn a_failed_update_leaves_the_cart_as_it_was() {
 }
 
 #[tokio::test]
+async fn a_cart_stays_locked_when_the_shops_proxy_gives_up_on_a_write() {
+    let stays_locked = async |platform| {
+        let shop = sample_shop().await;
+        let gateway = start(&shop, &config(platform, "true").replace("platform:", "timeout: 5s, platform:")).await;
+        let market = Market { platform, client: gateway.client("/mcp"), shop, gateway };
+        let cart = market.cart(&[("108_1", 2)]).await;
+        let change = update(&market, &cart, &[("108_1", 2), ("111_1", 1)]);
+        market.shop.set_delay(std::time::Duration::from_millis(1100));
+        market.shop.fail_next(Method::POST, market.add_route(), Failure::StatusAfterWork(504));
+        assert_contains(
+            &market.client.failing("update_cart", change.clone()).await.to_string(),
+            &["outcome is unknown"],
+        );
+        assert_contains(&market.client.failing("update_cart", change).await.to_string(), &["never sent"]);
+        let last = market.shop.last_request().unwrap();
+        assert!(last.path.ends_with(market.add_route()), "{} followed the write", last.path);
+        assert_eq!(market.requests_to(market.add_route()), 2);
+    };
+    tokio::join!(stays_locked(Platform::Shopware), stays_locked(Platform::Spryker));
+}
+
+#[tokio::test]
 async fn an_id_outlives_the_gateway_and_its_token_is_never_shown_or_patched() {
     for platform in BOTH {
         let market = Market::open(platform, "true").await;
