@@ -13,6 +13,7 @@ mod monitoring;
 mod openapi;
 mod protection;
 mod protocol;
+mod released;
 mod reload;
 mod results;
 mod shopper;
