@@ -8,11 +8,14 @@ mod customers;
 mod glue;
 mod ids;
 mod pages;
+mod placed;
 mod pricing;
 mod server;
 mod store_api;
 #[cfg(test)]
 mod testing;
+#[cfg(test)]
+mod tests;
 mod traffic;
 mod wire;
 
@@ -27,6 +30,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use self::catalog::{Catalog, Variant};
 pub use self::customers::{ADA, BEN, CUSTOMERS, Customer};
+pub use self::placed::PlacedOrder;
 pub use self::pricing::VOUCHER_CODE;
 pub use self::store_api::{ISLAND_POSTCODE, product_id};
 pub use self::traffic::Failure;
@@ -37,6 +41,10 @@ pub use self::wire::Request;
 pub const ACCESS_KEY: &str = "SWSCSAMPLESHOPHEADLESS0001";
 /// The key of a second sales channel with the same range.
 pub const OTHER_ACCESS_KEY: &str = "SWSCSAMPLESHOPOUTLET000002";
+
+/// Between reading a cart and writing it back. Neither platform takes a lock, so parallel calls lose items and order
+/// twice.
+const UNLOCKED_TIME: Duration = Duration::from_millis(20);
 
 /// What the merchant has switched on. All are off at the start.
 #[derive(Clone, Copy, Debug, Default)]
@@ -63,6 +71,8 @@ pub struct Settings {
     pub prepayment_from_two_pieces: bool,
     /// Store API: placing an order stores it, and then answers 404 with this code.
     pub error_after_order: Option<&'static str>,
+    /// Store API: as in Shopware 6.5, carts have no `hash`, and one that is sent with an order is ignored.
+    pub without_hash: bool,
 }
 
 /// Everything that requests share. Whoever needs both locks the catalog before a platform's state.
@@ -161,6 +171,19 @@ impl SampleShop {
         on_glue + self.shop.store_api.lock().orders.len() - 2 * CUSTOMERS.len()
     }
 
+    /// The orders that [`Self::orders_placed`] counts: Glue's, then the Store API's, each oldest first.
+    pub fn orders(&self) -> Vec<PlacedOrder> {
+        let mut orders: Vec<_> =
+            self.shop.glue.lock().orders.iter().skip(CUSTOMERS.len()).map(|order| order.placed.clone()).collect();
+        orders.extend(self.shop.store_api.lock().orders.iter().skip(CUSTOMERS.len()).map(|order| order.placed.clone()));
+        orders
+    }
+
+    /// How many guests have registered with the Store API since the start. Glue registers none.
+    pub fn guests_registered(&self) -> usize {
+        self.shop.store_api.lock().guests_registered
+    }
+
     /// The last 256 requests, oldest first.
     pub fn requests(&self) -> Vec<Request> {
         self.shop.traffic.lock().recent.iter().cloned().collect()
@@ -180,6 +203,11 @@ impl SampleShop {
         self.shop.traffic.lock().peak_in_flight
     }
 
+    /// No request is running, not even the work of a [`Failure::Late`].
+    pub fn is_idle(&self) -> bool {
+        self.shop.traffic.lock().in_flight == 0
+    }
+
     /// Every request waits this long before the shop works on it.
     pub fn set_delay(&self, delay: Duration) {
         self.shop.traffic.lock().delay = delay;
@@ -188,5 +216,12 @@ impl SampleShop {
     /// Fails the next request with this method whose path ends in `path_end`. Several calls queue up.
     pub fn fail_next(&self, method: Method, path_end: &str, failure: Failure) {
         self.shop.traffic.lock().planned_failures.push((method, path_end.to_owned(), failure));
+    }
+
+    /// Fails the `n`-th request from now, whatever its route. 0 is the next one.
+    pub fn fail_nth(&self, n: usize, failure: Failure) {
+        let mut traffic = self.shop.traffic.lock();
+        let number = traffic.total + n;
+        traffic.numbered_failures.insert(number, failure);
     }
 }

@@ -1,4 +1,4 @@
-//! What the shop serves besides its APIs: product images, a payment provider's page and the web server's error page.
+//! What the shop serves besides its APIs: product images, a payment provider's page and the web server's own pages.
 
 use super::catalog::{Catalog, Language};
 use super::wire::{Response, respond};
@@ -16,6 +16,10 @@ pub fn payment() -> Response {
 
 pub fn error(status: u16) -> Response {
     respond(status, HTML, page(&format!("Error {status}"), "The server could not answer this request."))
+}
+
+pub fn bot_check() -> Response {
+    respond(202, HTML, page("One moment, please", "We are checking that you are not a robot."))
 }
 
 pub fn image(catalog: &Catalog, file: &str) -> Response {

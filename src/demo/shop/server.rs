@@ -2,7 +2,7 @@
 
 use std::io;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use http_body_util::{BodyExt, Full, Limited};
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
@@ -16,6 +16,9 @@ use super::{Shop, glue, pages, store_api};
 /// PHP's default `post_max_size`.
 const MAX_BODY_BYTES: usize = 8 << 20;
 const ACCEPT_RETRY: Duration = Duration::from_millis(50);
+const LATE_ANSWER: Duration = Duration::from_millis(1200);
+/// Counted from the answer.
+const LATE_WORK: Duration = Duration::from_millis(1500);
 
 /// Dropping this future closes the listener and every connection.
 pub async fn serve(listener: TcpListener, shop: Arc<Shop>) {
@@ -44,22 +47,36 @@ async fn receive(shop: Arc<Shop>, request: http::Request<Incoming>) -> io::Resul
         query: head.uri.query().unwrap_or_default().to_owned(),
         headers: head.headers,
         body: body.to_bytes(),
+        arrived: Instant::now(),
+        answered: None,
     };
     // In a task of its own, because PHP finishes a request even when the caller has hung up.
-    let response = tokio::spawn(async move { work(&shop, &request).await }).await?;
+    let response = tokio::spawn(answer(shop, request)).await?;
     response.map(|response| response.map(Full::new)).ok_or_else(|| io::ErrorKind::ConnectionAborted.into())
 }
 
-async fn work(shop: &Shop, request: &Request) -> Option<Response> {
-    let (failure, delay) = {
-        let mut traffic = shop.traffic.lock();
-        (traffic.begin(request), traffic.delay)
+/// None closes the connection.
+async fn answer(shop: Arc<Shop>, request: Request) -> Option<Response> {
+    let (number, failure) = shop.traffic.lock().begin(&request);
+    let response = if let Some(Failure::Late(status)) = failure {
+        sleep(LATE_ANSWER).await;
+        tokio::spawn(work_late(Arc::clone(&shop), request));
+        Some(pages::error(status))
+    } else {
+        work(&shop, &request, failure).await
     };
+    shop.traffic.lock().note_answer(number);
+    response
+}
+
+async fn work(shop: &Shop, request: &Request, failure: Option<Failure>) -> Option<Response> {
+    let delay = shop.traffic.lock().delay;
     if !delay.is_zero() {
         sleep(delay).await;
     }
     let response = match failure {
         Some(Failure::Status(status)) => pages::error(status),
+        Some(Failure::BotCheck) => pages::bot_check(),
         _ => route(shop, request).await,
     };
     shop.traffic.lock().end();
@@ -70,13 +87,19 @@ async fn work(shop: &Shop, request: &Request) -> Option<Response> {
     }
 }
 
-async fn route(shop: &Shop, request: &Request) -> Response {
+async fn work_late(shop: Arc<Shop>, request: Request) {
+    sleep(LATE_WORK).await;
+    route(&shop, &request).await;
+    shop.traffic.lock().end();
+}
+
+pub async fn route(shop: &Shop, request: &Request) -> Response {
     let path = request.decoded_path();
     let segments: Vec<_> = path.split('/').skip(1).collect();
     match segments.as_slice() {
         ["store-api", route @ ..] => store_api::answer(shop, request, route).await,
         ["media", file] => pages::image(&shop.catalog.lock(), file),
         ["pay", _] => pages::payment(),
-        route => glue::answer(shop, request, route),
+        route => glue::answer(shop, request, route).await,
     }
 }

@@ -3,7 +3,7 @@
 use http::{HeaderMap, Method};
 use serde_json::Value;
 
-use super::SampleShop;
+use super::{Request, SampleShop, server};
 
 pub struct Answer {
     pub status: u16,
@@ -40,4 +40,34 @@ pub async fn send(shop: &SampleShop, line: &str, headers: &[(&str, &str)], body:
     let response = request.send().await?;
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
     Ok(Answer { status, headers, body: serde_json::from_slice(&response.bytes().await?).unwrap_or_default() })
+}
+
+/// As [`send`], but without a socket, so that a paused clock decides how requests overlap.
+pub async fn send_directly(shop: &SampleShop, line: &str, headers: &[(&str, &str)], body: Value) -> Answer {
+    let (method, path) = line.split_once(' ').unwrap();
+    let headers = headers.iter().chain(&[("accept", "*/*"), ("content-type", "application/json")]);
+    let request = Request {
+        method: method.parse().unwrap(),
+        path: path.to_owned(),
+        query: String::new(),
+        headers: headers.map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect(),
+        body: body.to_string().into(),
+        arrived: std::time::Instant::now(),
+        answered: None,
+    };
+    let (head, body) = server::route(&shop.shop, &request).await.into_parts();
+    Answer {
+        status: head.status.as_u16(),
+        headers: head.headers,
+        body: serde_json::from_slice(&body).unwrap_or_default(),
+    }
+}
+
+/// Runs both, the second starting a millisecond after the first.
+pub async fn overlap(first: impl Future<Output = Answer>, second: impl Future<Output = Answer>) -> [u16; 2] {
+    let (first, second) = tokio::join!(first, async {
+        tokio::time::sleep(std::time::Duration::from_millis(1)).await;
+        second.await
+    });
+    [first.status, second.status]
 }

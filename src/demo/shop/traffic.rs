@@ -1,7 +1,7 @@
 //! What tests see of the shop's traffic, and how they disturb it.
 
-use std::collections::VecDeque;
-use std::time::Duration;
+use std::collections::{HashMap, VecDeque};
+use std::time::{Duration, Instant};
 
 use http::Method;
 
@@ -18,6 +18,10 @@ pub enum Failure {
     StatusAfterWork(u16),
     /// The connection closes without an answer, after doing the work.
     HangUp,
+    /// The web server's error page after 1.2 s. PHP does the work 1.5 s after that.
+    Late(u16),
+    /// The host's bot check: 202 with a web page, without doing the work.
+    BotCheck,
 }
 
 #[derive(Default)]
@@ -28,11 +32,14 @@ pub struct Traffic {
     pub peak_in_flight: usize,
     pub delay: Duration,
     pub planned_failures: Vec<(Method, String, Failure)>,
+    /// By the number of the request, counted from 0 at the start.
+    pub numbered_failures: HashMap<usize, Failure>,
 }
 
 impl Traffic {
-    /// Notes a request's arrival and says whether it is to fail.
-    pub fn begin(&mut self, request: &Request) -> Option<Failure> {
+    /// Notes a request's arrival. Gives its number, and says whether it is to fail.
+    pub fn begin(&mut self, request: &Request) -> (usize, Option<Failure>) {
+        let number = self.total;
         if self.recent.len() == REMEMBERED_REQUESTS {
             self.recent.pop_front();
         }
@@ -40,13 +47,23 @@ impl Traffic {
         self.total += 1;
         self.in_flight += 1;
         self.peak_in_flight = self.peak_in_flight.max(self.in_flight);
+        (number, self.numbered_failures.remove(&number).or_else(|| self.take_planned_failure(request)))
+    }
 
+    fn take_planned_failure(&mut self, request: &Request) -> Option<Failure> {
         let matches =
             |(method, path, _): &(Method, String, _)| *method == request.method && request.path.ends_with(path);
         let planned = self.planned_failures.iter().position(matches)?;
         Some(self.planned_failures.remove(planned).2)
     }
 
+    pub fn note_answer(&mut self, number: usize) {
+        if let Some(request) = self.recent.iter_mut().nth_back(self.total - 1 - number) {
+            request.answered = Some(Instant::now());
+        }
+    }
+
+    /// PHP has finished with a request.
     pub fn end(&mut self) {
         self.in_flight -= 1;
     }

@@ -1,5 +1,7 @@
 //! Requests and responses as plain values, read the way PHP reads them.
 
+use std::time::Instant;
+
 use bytes::Bytes;
 use http::{HeaderMap, HeaderValue, Method, StatusCode, header::CONTENT_TYPE};
 use percent_encoding::percent_decode_str;
@@ -17,6 +19,9 @@ pub struct Request {
     pub query: String,
     pub headers: HeaderMap,
     pub body: Bytes,
+    pub arrived: Instant,
+    /// When the web server answered or hung up. After [`Failure::Late`](super::Failure::Late), PHP works on.
+    pub answered: Option<Instant>,
 }
 
 impl Request {

@@ -13,7 +13,7 @@ use super::quote::Quote;
 use super::{State, accounts, carts};
 use crate::demo::shop::pricing::{SHIPPING_METHODS, SHIPPING_TAX_RATE, ShippingMethod};
 use crate::demo::shop::wire::{entries, is_email, merged, natural, nulls};
-use crate::demo::shop::{ids, pages};
+use crate::demo::shop::{CUSTOMERS, ids, pages};
 
 pub struct PaymentMethod {
     id: u32,
@@ -79,9 +79,11 @@ pub fn place_order(call: &Call, state: &mut State) -> Result {
         short.map(|line| format!("Product {} is unavailable.", line.article.variant.sku)).collect(),
     )?;
 
+    let account = CUSTOMERS.into_iter().find(|customer| kind == Kind::Customer && customer.reference == owner);
     let purchase = Purchase {
         reference: format!("{}--{}", cart.store, state.orders.len() + 1),
         customer: (kind == Kind::Customer).then_some(owner),
+        email: account.map(|customer| customer.email).or(attributes["customer"]["email"].as_str()).unwrap_or_default(),
         placed_at: SystemTime::now(),
         billing_address: &attributes["billingAddress"],
         shipping_address: shipping_address(&attributes),
@@ -90,8 +92,8 @@ pub fn place_order(call: &Call, state: &mut State) -> Result {
     };
     let order = Order::new(purchase, &quote, call.shop_url);
     let placed = json!({
-        "orderReference": order.reference,
-        "redirectUrl": payment.redirects.then(|| pages::payment_url(call.shop_url, &order.reference)),
+        "orderReference": order.placed.number,
+        "redirectUrl": payment.redirects.then(|| pages::payment_url(call.shop_url, &order.placed.number)),
         "isExternalRedirect": payment.redirects.then_some(true),
     });
     let resource = Resource::without_id("checkout", placed).relate(call, "orders", || [order.resource(call)]);

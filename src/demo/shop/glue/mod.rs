@@ -15,6 +15,7 @@ mod logins;
 mod orders;
 mod products;
 mod quote;
+mod race;
 mod search;
 mod stores;
 #[cfg(test)]
@@ -26,7 +27,7 @@ use self::cart::Kind;
 use self::error::{Error, Result};
 use super::catalog::Catalog;
 use super::wire::{Request, Response};
-use super::{CUSTOMERS, Shop, pages};
+use super::{CUSTOMERS, Shop, UNLOCKED_TIME, pages};
 
 pub struct State {
     pub logins: logins::Logins,
@@ -42,10 +43,14 @@ impl State {
     }
 }
 
-pub(super) fn answer(shop: &Shop, request: &Request, path: &[&str]) -> Response {
+pub(super) async fn answer(shop: &Shop, request: &Request, path: &[&str]) -> Response {
     let settings = *shop.settings.lock();
     if settings.maintenance {
         return pages::error(503);
+    }
+    let snapshot = race::Snapshot::take(&shop.glue.lock(), request, path);
+    if snapshot.is_some() {
+        tokio::time::sleep(UNLOCKED_TIME).await;
     }
     let mut catalog = shop.catalog.lock();
     let mut state = shop.glue.lock();
@@ -53,10 +58,16 @@ pub(super) fn answer(shop: &Shop, request: &Request, path: &[&str]) -> Response 
         return state.logins.oauth_token(request);
     }
     let orders_before = state.orders.len();
-    let response = Call::read(request, &shop.url, &catalog, settings, &state.logins)
-        .and_then(|call| Ok(call.with_language(route(&call, &mut state, path)?)))
-        .unwrap_or_else(Error::into_response);
-    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities) {
+    let work = |state: &mut State| {
+        Call::read(request, &shop.url, &catalog, settings, &state.logins)
+            .and_then(|call| Ok(call.with_language(route(&call, state, path)?)))
+            .unwrap_or_else(Error::into_response)
+    };
+    let response = match snapshot {
+        Some(snapshot) => snapshot.apply(&mut state, work),
+        None => work(&mut state),
+    };
+    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.placed.lines) {
         catalog.take_stock(sku, *quantity);
     }
     response

@@ -13,11 +13,11 @@ use super::quote::{Line, Quote, gross_and_net};
 use super::{State, accounts};
 use crate::demo::shop::catalog::{Catalog, Language};
 use crate::demo::shop::customers::{Customer, past_order_time};
-use crate::demo::shop::ids;
 use crate::demo::shop::pricing::{
     COUNTRIES, Country, EURO, Pricing, SHIPPING_TAX_RATE, STANDARD_SHIPPING, ShippingMethod, VOUCHER_CODE, VOUCHER_NAME,
 };
 use crate::demo::shop::wire::{merged, nulls, php_map};
+use crate::demo::shop::{PlacedOrder, ids};
 
 pub const CARRIER: &str = "Sample Parcel";
 const ITEM_STATE: &str = "payment pending";
@@ -25,8 +25,7 @@ const ITEM_STATE: &str = "payment pending";
 const MAX_SPLIT_QUANTITY: u32 = 50;
 
 pub struct Order {
-    pub reference: String,
-    pub quantities: Vec<(String, u32)>,
+    pub placed: PlacedOrder,
     customer: Option<String>,
     /// All that a list of orders shows.
     summary: Value,
@@ -38,6 +37,7 @@ pub struct Order {
 pub struct Purchase<'a> {
     pub reference: String,
     pub customer: Option<&'a str>,
+    pub email: &'a str,
     pub placed_at: SystemTime,
     pub billing_address: &'a Value,
     pub shipping_address: &'a Value,
@@ -47,7 +47,7 @@ pub struct Purchase<'a> {
 
 pub fn list(call: &Call, state: &State) -> Result {
     let orders: Vec<_> = own(call, state)?.rev().collect();
-    let summary = |order: &&Order| Resource::new("orders", &order.reference, order.summary.clone());
+    let summary = |order: &&Order| Resource::new("orders", &order.placed.number, order.summary.clone());
     Ok(match Page::requested(call)? {
         Some(page) => document::paged(call, page.of(&orders).map(summary), page.links(call, orders.len())),
         None => document::many(call, orders.iter().map(summary)),
@@ -55,7 +55,7 @@ pub fn list(call: &Call, state: &State) -> Result {
 }
 
 pub fn get(call: &Call, state: &State, reference: &str) -> Result {
-    let order = own(call, state)?.find(|order| order.reference == reference);
+    let order = own(call, state)?.find(|order| order.placed.number == reference);
     let order = order.ok_or_else(|| Error::new(404, "801", "Can't find order by the given order reference."))?;
     Ok(document::one(call, 200, order.resource(call)))
 }
@@ -73,6 +73,7 @@ pub fn past(catalog: &Catalog, shop_url: &str, customer: &Customer, number: u32)
     let purchase = Purchase {
         reference: format!("DE--{number}"),
         customer: Some(customer.reference),
+        email: customer.email,
         placed_at: past_order_time(),
         billing_address: &address,
         shipping_address: &address,
@@ -91,7 +92,17 @@ impl Order {
         });
         let items: Vec<_> = pieces.map(|line| item(line, purchase.language, shop_url)).collect();
         let payment = purchase.payment;
+        let street = ["address1", "address2"].map(|part| purchase.shipping_address[part].as_str().unwrap_or_default());
         Self {
+            placed: PlacedOrder {
+                number: purchase.reference,
+                lines: quote.lines.iter().map(|line| (line.article.variant.sku.clone(), line.quantity)).collect(),
+                total: totals["grandTotal"].as_i64().unwrap_or_default(),
+                email: purchase.email.to_owned(),
+                shipping_street: street.join(" "),
+                by_guest: purchase.customer.is_none(),
+                comment: None,
+            },
             shipment: json!({
                 "itemUuids": Value::from_iter(items.iter().map(|item| item["uuid"].clone())),
                 "methodName": quote.shipping.first().map(|method| method.name),
@@ -118,14 +129,12 @@ impl Order {
                 "currencyIsoCode": quote.pricing.currency.code,
                 "priceMode": price_mode(quote.pricing), "totals": totals,
             }),
-            quantities: quote.lines.iter().map(|line| (line.article.variant.sku.clone(), line.quantity)).collect(),
             customer: purchase.customer.map(str::to_owned),
-            reference: purchase.reference,
         }
     }
 
     pub(super) fn resource(&self, call: &Call) -> Resource {
-        Resource::new("orders", &self.reference, merged(self.summary.clone(), self.details.clone())).relate(
+        Resource::new("orders", &self.placed.number, merged(self.summary.clone(), self.details.clone())).relate(
             call,
             "order-shipments",
             || [Resource::new("order-shipments", 1, self.shipment.clone())],

@@ -1,8 +1,8 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use crate::demo::shop::testing::{Answer, send, start};
-use crate::demo::shop::{ADA, Failure, SampleShop, VOUCHER_CODE};
+use crate::demo::shop::testing::{Answer, overlap, send, send_directly, start};
+use crate::demo::shop::{ADA, Failure, PlacedOrder, SampleShop, VOUCHER_CODE};
 
 const GUEST: &[(&str, &str)] = &[("x-anonymous-customer-unique-id", "guest-1")];
 
@@ -162,4 +162,30 @@ async fn a_planned_hang_up_comes_after_the_work() {
     assert_eq!(shop.orders_placed(), 0);
     assert!(send(&shop, "POST /checkout", GUEST, order).await.is_err());
     assert_eq!(shop.orders_placed(), 1);
+}
+
+#[tokio::test(start_paused = true)]
+async fn overlapping_writes_lose_an_item_and_order_twice() {
+    let shop = start().await;
+    let add = |sku| {
+        let item = body("guest-cart-items", json!({"sku": sku, "quantity": 1}));
+        send_directly(&shop, "POST /guest-cart-items", GUEST, item)
+    };
+    let cart = add("108_1").await;
+    assert_eq!(overlap(add("201_1"), add("103_1")).await, [201, 201]);
+    assert_eq!(overlap(add("103_1"), add("unknown")).await, [201, 422]);
+
+    let order = || send_directly(&shop, "POST /checkout", GUEST, body("checkout", checkout(&cart)));
+    assert_eq!(overlap(order(), order()).await, [201, 201]);
+    assert_eq!(order().await.error(), (422, "1103"));
+    let expected = |number: &str| PlacedOrder {
+        number: number.to_owned(),
+        lines: vec![("108_1".to_owned(), 1), ("103_1".to_owned(), 2)],
+        total: 3495 + 2 * 1290 + 490,
+        email: "cleo@example.com".to_owned(),
+        shipping_street: "Ring 1".to_owned(),
+        by_guest: true,
+        comment: None,
+    };
+    assert_eq!(shop.orders(), [expected("DE--3"), expected("DE--4")]);
 }

@@ -54,8 +54,15 @@ impl<'a> Calculation<'a> {
     }
 
     pub fn price(&self, visit: &Visit) -> Value {
-        let positions = Price::sum(visit.pricing(), self.positions.iter().map(|p| &p.price).chain(&self.discount));
-        Price::sum(visit.pricing(), self.shipping.iter().chain([&positions])).of_cart(&positions, visit.tax_status())
+        self.total(visit).of_cart(&self.subtotal(visit), visit.tax_status())
+    }
+
+    pub fn total(&self, visit: &Visit) -> Price {
+        Price::sum(visit.pricing(), self.shipping.iter().chain([&self.subtotal(visit)]))
+    }
+
+    fn subtotal(&self, visit: &Visit) -> Price {
+        Price::sum(visit.pricing(), self.positions.iter().map(|p| &p.price).chain(&self.discount))
     }
 
     /// Covers lines, total and methods, but neither buyer nor address. Equal carts have equal hashes.

@@ -30,6 +30,8 @@ pub struct Call<'a> {
     pub token: String,
     /// As it was when the request arrived.
     pub cart: Cart,
+    /// The cart that the parameter `token` names, as it was when the request arrived.
+    pub named_cart: Option<Cart>,
     pub visit: Visit<'a>,
 }
 

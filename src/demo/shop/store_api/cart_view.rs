@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::calculation::{Calculation, Position};
 use super::call::Visit;
-use super::entity::timestamp;
+use super::entity::{timestamp, without};
 use super::prices::Price;
 use super::{context, methods, product, reference};
 use crate::demo::shop::catalog::option_label;
@@ -29,6 +29,7 @@ pub fn cart(visit: &Visit, calculation: &Calculation, token: &str) -> Value {
         "states": [],
         "apiAlias": "cart",
     });
+    let cart = if visit.settings.without_hash { without(cart, "hash") } else { cart };
     merged(cart, nulls("customerComment affiliateCode campaignCode source"))
 }
 

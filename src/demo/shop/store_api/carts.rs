@@ -12,13 +12,21 @@ use crate::demo::shop::ids;
 use crate::demo::shop::pricing::{VOUCHER_CODE, VOUCHER_NAME};
 use crate::demo::shop::wire::{entries, filled, no_content};
 
-/// The parameter `token` reads another cart, priced in the header's context. No other route heeds it.
+/// Comes before every route. A request saves its token's cart as it read it, so a read can undo a write beside it.
+pub fn save_as_read(call: &mut Call, state: &mut State) -> Result<()> {
+    if call.cart.lines.is_empty() {
+        return Ok(());
+    }
+    state.sessions.save_cart(&call.token, &Calculation::of(&call.visit, &call.cart).cart)
+}
+
+/// The parameter `token` reads another cart, priced in the header's context, and saves it too. No other route heeds it.
 pub fn read(call: &mut Call, state: &mut State) -> Result {
     let token = call.parameter("token").as_str().unwrap_or(&call.token);
-    let cart = state.sessions.cart(token);
-    let calculation = Calculation::of(&call.visit, &cart);
+    let cart = call.named_cart.as_ref().unwrap_or(&call.cart);
+    let calculation = Calculation::of(&call.visit, cart);
     // Saving the adjustments is why a product's error is reported only once.
-    if token == call.token && calculation.cart != cart {
+    if !cart.lines.is_empty() {
         state.sessions.save_cart(token, &calculation.cart)?;
     }
     call.reply(cart_view::cart(&call.visit, &calculation, token))

@@ -51,6 +51,7 @@ pub fn register(call: &mut Call, state: &mut State) -> Result {
         start_session(call, state, &account, Cart::default())?;
     }
     let entity = account.entity(&call.visit);
+    state.guests_registered += usize::from(is_guest);
     state.accounts.push(account);
     call.reply(loaded(entity, LOADED_AFTER_REGISTERING)?)
 }

@@ -28,8 +28,6 @@ mod sessions;
 #[cfg(test)]
 mod tests;
 
-use std::time::Duration;
-
 pub use self::accounts::account_id;
 use self::call::{Call, Visit};
 use self::error::{Error, Result};
@@ -37,16 +35,15 @@ pub use self::methods::ISLAND_POSTCODE;
 pub use self::product::product_id;
 use super::catalog::Catalog;
 use super::wire::{Request, Response, respond, with_header};
-use super::{CUSTOMERS, Shop, ids};
+use super::{CUSTOMERS, Shop, UNLOCKED_TIME, ids};
 
-/// Between reading a cart and writing it back. Shopware takes no lock, so parallel calls lose items and order twice.
-const UNLOCKED_TIME: Duration = Duration::from_millis(30);
 const API_HEADERS: &str =
     "Content-Type,Authorization,sw-context-token,sw-access-key,sw-language-id,sw-include-seo-urls";
 
 pub struct State {
     pub sessions: sessions::Sessions,
     pub orders: Vec<order::Order>,
+    pub guests_registered: usize,
     accounts: Vec<accounts::Account>,
     throttle: logins::Throttle,
 }
@@ -57,7 +54,13 @@ impl State {
         let orders = accounts.iter().zip(CUSTOMERS).enumerate();
         let orders =
             orders.map(|(index, (account, customer))| order::past(catalog, shop_url, account, customer, index));
-        Self { orders: orders.collect(), accounts, sessions: Default::default(), throttle: Default::default() }
+        Self {
+            orders: orders.collect(),
+            guests_registered: 0,
+            accounts,
+            sessions: Default::default(),
+            throttle: Default::default(),
+        }
     }
 }
 
@@ -99,7 +102,12 @@ async fn handle(shop: &Shop, request: &Request, path: &[&str]) -> Result {
         return Err(Error::missing_parameter("sw-context-token"));
     }
     let session = shop.store_api.lock().sessions.open(channel, sent_token.map_or_else(ids::token, str::to_owned));
-    if request.method != "GET" && matches!(path, ["checkout", "order"] | ["checkout", "cart", "line-item", ..]) {
+    let query = request.parameters();
+    let named_token = query.get("token").unwrap_or(&body["token"]).as_str().filter(|_| path == ["checkout", "cart"]);
+    let named_cart = named_token.map(|token| shop.store_api.lock().sessions.cart(token));
+    let saves_a_cart = matches!(path, ["checkout", "cart", "line-item", ..])
+        || named_cart.iter().chain([&session.cart]).any(|cart| !cart.lines.is_empty());
+    if saves_a_cart {
         tokio::time::sleep(UNLOCKED_TIME).await;
     }
 
@@ -108,17 +116,16 @@ async fn handle(shop: &Shop, request: &Request, path: &[&str]) -> Result {
     let account = state.accounts.iter().find(|account| session.context.account.as_ref() == Some(&account.id)).cloned();
     let language = language.unwrap_or(session.context.language);
     let visit = Visit { shop_url: &shop.url, catalog: &catalog, settings, context: session.context, language, account };
-    let query = request.parameters();
-    let mut call = Call { request, path, query, body, visit, token: session.token, cart: session.cart };
+    let mut call = Call { request, path, query, body, visit, token: session.token, cart: session.cart, named_cart };
 
     let orders_before = state.orders.len();
-    let response = match route(&mut call, &mut state) {
+    let response = match carts::save_as_read(&mut call, &mut state).and_then(|()| route(&mut call, &mut state)) {
         Ok(response) => with_token(with_cookie(response, &call), Some(&call.token)),
         // A route for customers echoes an expired token, where any other hands out a new one.
         Err(error) if error.is_not_logged_in() => with_token(error.into_response(), sent_token.or(Some(&call.token))),
         Err(error) => with_token(error.into_response(), Some(&call.token)),
     };
-    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.quantities) {
+    for (sku, quantity) in state.orders.iter().skip(orders_before).flat_map(|order| &order.placed.lines) {
         catalog.take_stock(sku, *quantity);
     }
     Ok(response)

@@ -14,14 +14,13 @@ use super::{cart_view, context, methods, product_id, reference};
 use crate::demo::shop::catalog::{Catalog, Language};
 use crate::demo::shop::customers::{Customer, past_order_time};
 use crate::demo::shop::wire::merged;
-use crate::demo::shop::{Settings, ids};
+use crate::demo::shop::{PlacedOrder, Settings, ids};
 
 const FIRST_ORDER_NUMBER: usize = 10_000;
 
 pub struct Order {
-    pub quantities: Vec<(String, u32)>,
+    pub placed: PlacedOrder,
     pub(super) account: String,
-    pub(super) by_guest: bool,
     pub(super) payment_redirects: bool,
     pub(super) entity: Value,
 }
@@ -61,6 +60,7 @@ impl Order {
         time: SystemTime,
     ) -> Self {
         let (id, placed_at, currency) = (ids::random(), timestamp(time), visit.context.currency);
+        let order_number = (FIRST_ORDER_NUMBER + index).to_string();
         let part = |alias, fields, unset| {
             let common = json!({
                 "versionId": LIVE_VERSION, "createdAt": placed_at, "orderId": id,
@@ -104,7 +104,7 @@ impl Order {
         let fields = json!({
             "versionId": LIVE_VERSION, "createdAt": placed_at, "orderDateTime": placed_at,
             "orderDate": placed_at.split_once('T').map(|(day, _)| format!("{day}T00:00:00.000+00:00")),
-            "orderNumber": (FIRST_ORDER_NUMBER + index).to_string(), "deepLinkCode": ids::token(),
+            "orderNumber": order_number, "deepLinkCode": ids::token(),
             "salesChannelId": context::channel_id(visit),
             "languageId": reference::language_id(visit.language),
             "orderCustomer": order_customer(account),
@@ -117,9 +117,16 @@ impl Order {
         let unset = "language tags customerComment affiliateCode campaignCode createdById updatedById source";
         let quantities = calculation.positions.iter().map(|p| (p.article.variant.sku.clone(), p.line.quantity));
         Self {
-            quantities: quantities.collect(),
+            placed: PlacedOrder {
+                number: order_number,
+                lines: quantities.collect(),
+                total: calculation.total(visit).payable(),
+                email: account.email.clone(),
+                shipping_street: shipping["street"].as_str().unwrap_or_default().to_owned(),
+                by_guest: account.is_guest(),
+                comment: None,
+            },
             account: account.id.clone(),
-            by_guest: account.is_guest(),
             payment_redirects: visit.context.payment.redirects,
             entity: entity("order", &id, merged(fields, amounts), unset),
         }

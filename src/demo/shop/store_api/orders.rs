@@ -22,10 +22,8 @@ const LOADED_AFTER_PLACING: &str = "currency stateMachineState orderCustomer.sal
 pub fn place(call: &mut Call, state: &mut State) -> Result {
     let account = call.buyer()?;
     let calculation = Calculation::of(&call.visit, &call.cart);
-    if calculation.cart != call.cart {
-        state.sessions.save_cart(&call.token, &calculation.cart)?;
-    }
-    if filled(&call.body["hash"]).is_some_and(|hash| hash != calculation.hash(&call.visit)) {
+    let hash = filled(&call.body["hash"]).filter(|_| !call.visit.settings.without_hash);
+    if hash.is_some_and(|hash| hash != calculation.hash(&call.visit)) {
         let detail = format!("Content hash mismatch for cart token: {}", call.token);
         return Err(Error::new(409, "CHECKOUT__CART_HASH_MISMATCH", detail).with(json!({"token": call.token})));
     }
@@ -35,6 +33,7 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
     for field in ["customerComment", "affiliateCode", "campaignCode"] {
         order.entity[field] = json!(filled(&call.body[field]));
     }
+    order.placed.comment = order.entity["customerComment"].as_str().map(str::to_owned);
     // Only the order list has the billing address; here it must be found in `addresses`.
     let entity = merged(order.entity.clone(), nulls("billingAddress documents"));
     state.orders.push(order);
@@ -97,7 +96,7 @@ fn by_deep_link<'a>(
         orders.find(|order| order.entity["deepLinkCode"] == *code).filter(|_| !email.is_null() && !zipcode.is_null());
     let order =
         order.ok_or_else(|| Error::new(403, "CHECKOUT__GUEST_NOT_AUTHENTICATED", "Guest not authenticated."))?;
-    if !order.by_guest {
+    if !order.placed.by_guest {
         return Err(Error::not_logged_in());
     }
     if order.entity["orderCustomer"]["email"] != *email || order.entity["billingAddress"]["zipcode"] != *zipcode {

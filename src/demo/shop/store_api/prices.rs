@@ -45,6 +45,11 @@ impl Price {
         self.shares.values().map(|(amount, _)| amount).sum()
     }
 
+    /// With tax, whether the prices are net or gross.
+    pub fn payable(&self) -> i64 {
+        self.pricing.payable(self.total(), self.tax())
+    }
+
     fn tax(&self) -> i64 {
         self.shares.values().map(|(_, tax)| tax).sum()
     }
@@ -64,7 +69,7 @@ impl Price {
 
     /// As the price of a whole cart, whose `totalPrice` is gross even where all other prices are net.
     pub fn of_cart(&self, positions: &Self, tax_status: &str) -> Value {
-        let total = self.pricing.payable(self.total(), self.tax());
+        let total = self.payable();
         json!({
             "netPrice": self.decimal(total - self.tax()), "totalPrice": self.decimal(total),
             "calculatedTaxes": self.taxes(), "taxRules": self.tax_rules(),

@@ -1,3 +1,6 @@
+mod ordering;
+mod races;
+
 use serde_json::{Value, json};
 
 use super::routes::ROUTES;
@@ -126,31 +129,6 @@ async fn the_eleventh_login_try_is_throttled() {
         assert_eq!(call(&shop, "t", "POST account/login", wrong.clone()).await.status, 401);
     }
     assert_eq!(call(&shop, "t", "POST account/login", wrong).await.error(), (429, "CHECKOUT__CUSTOMER_AUTH_THROTTLED"));
-}
-
-/// The clock moves only once both requests have read the cart, so the race does not depend on the machine's speed.
-#[tokio::test(start_paused = true)]
-async fn parallel_calls_lose_an_item_and_order_twice() {
-    use crate::demo::shop::wire::Request;
-    let shop = start().await;
-    let post = async |token: &str, path: &[&str], body: Value| {
-        let headers =
-            [("sw-access-key", ACCESS_KEY), ("sw-context-token", token), ("content-type", "application/json")];
-        let headers =
-            headers.into_iter().map(|(name, value)| (name.parse().unwrap(), value.parse().unwrap())).collect();
-        let (method, body) = (http::Method::POST, body.to_string().into());
-        super::answer(&shop.shop, &Request { method, path: String::new(), query: String::new(), headers, body }, path)
-            .await
-    };
-    let add = |sku| post("t", &["checkout", "cart", "line-item"], json!({"items": [item(sku, 1)]}));
-    let (first, second) = tokio::join!(add("108_1"), add("201_1"));
-    assert!(first.status().is_success() && second.status().is_success());
-    assert_eq!(shop.shop.store_api.lock().sessions.cart("t").lines.len(), 1);
-
-    let login = post("t", &["account", "login"], json!({"username": ADA.email, "password": ADA.password})).await;
-    let order = || post(login.headers()["sw-context-token"].to_str().unwrap(), &["checkout", "order"], json!({}));
-    tokio::join!(order(), order());
-    assert_eq!(shop.orders_placed(), 2);
 }
 
 #[tokio::test]
