@@ -29,7 +29,7 @@ impl Language {
 
 /// English, then German.
 #[derive(Clone, Debug, Deserialize, PartialEq, Eq)]
-pub struct Text(String, String);
+pub struct Text(pub String, pub String);
 
 impl Text {
     pub fn get(&self, language: Language) -> &str {
@@ -61,6 +61,8 @@ pub struct Category {
     pub name: Text,
     #[serde(default = "number::<ROOT_CATEGORY>")]
     pub parent: u32,
+    /// Makes it dynamic: it lists this brand's products, although none is assigned to it.
+    pub filled_with_brand: Option<String>,
 }
 
 /// The parent of the top categories.
@@ -83,10 +85,12 @@ pub struct Product {
     #[serde(default = "number::<1>")]
     pub min_purchase: u32,
     pub max_purchase: Option<u32>,
+    #[serde(default)]
+    pub is_download: bool,
     pub variants: Vec<Variant>,
 }
 
-#[derive(Debug, Deserialize)]
+#[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Variant {
     #[serde(skip)]
@@ -168,6 +172,13 @@ impl Catalog {
         let mut trail: Vec<_> = std::iter::successors(Some(id), |&id| Some(self.category(id)?.parent)).collect();
         trail.reverse();
         trail
+    }
+}
+
+impl Category {
+    /// Whether this is a dynamic category that lists `product`.
+    pub fn selects(&self, product: &Product) -> bool {
+        self.filled_with_brand.as_ref() == Some(&product.brand)
     }
 }
 

@@ -5,12 +5,14 @@
 
 mod catalog;
 mod customers;
+mod extras;
 mod glue;
 mod ids;
 mod pages;
 mod placed;
 mod pricing;
 mod server;
+mod settings;
 mod store_api;
 #[cfg(test)]
 mod testing;
@@ -32,6 +34,7 @@ use self::catalog::{Catalog, Variant};
 pub use self::customers::{ADA, BEN, CUSTOMERS, Customer};
 pub use self::placed::PlacedOrder;
 pub use self::pricing::VOUCHER_CODE;
+pub use self::settings::Settings;
 pub use self::store_api::{ISLAND_POSTCODE, product_id};
 pub use self::traffic::Failure;
 use self::traffic::Traffic;
@@ -46,36 +49,7 @@ pub const OTHER_ACCESS_KEY: &str = "SWSCSAMPLESHOPOUTLET000002";
 /// twice.
 const UNLOCKED_TIME: Duration = Duration::from_millis(20);
 
-/// What the merchant has switched on. All are off at the start.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Settings {
-    /// Prices leave out tax. On Glue this is the default price mode.
-    pub net_prices: bool,
-    /// Store API: an address needs a phone number.
-    pub phone_required: bool,
-    /// Store API: registering needs `acceptedDataProtection`.
-    pub data_protection_required: bool,
-    /// Store API: a guest must confirm an e-mail before ordering.
-    pub guest_double_opt_in: bool,
-    /// Only customers with an account can order: Glue asks for a token, the Store API for a password.
-    pub guest_checkout_off: bool,
-    /// Every route answers 503.
-    pub maintenance: bool,
-    /// Offers "Online payment", which sends the buyer to a page of this shop under `/pay/`.
-    pub redirecting_payment: bool,
-    /// Store API: the voucher has a second discount, and so a second line.
-    pub voucher_with_two_discounts: bool,
-    /// Store API: the voucher has no line in a context without a customer.
-    pub voucher_for_customers: bool,
-    /// Store API: prepayment is available only for a cart of at least two pieces.
-    pub prepayment_from_two_pieces: bool,
-    /// Store API: placing an order stores it, and then answers 404 with this code.
-    pub error_after_order: Option<&'static str>,
-    /// Store API: as in Shopware 6.5, carts have no `hash`, and one that is sent with an order is ignored.
-    pub without_hash: bool,
-}
-
-/// Everything that requests share. Whoever needs both locks the catalog before a platform's state.
+/// Everything that requests share. Locks are taken in the order settings, catalog, a platform's state.
 struct Shop {
     url: String,
     settings: Mutex<Settings>,
@@ -147,7 +121,9 @@ impl SampleShop {
 
     /// Changes the merchant's settings.
     pub fn configure(&self, change: impl FnOnce(&mut Settings)) {
-        change(&mut self.shop.settings.lock());
+        let mut settings = self.shop.settings.lock();
+        change(&mut settings);
+        extras::follow(&mut self.shop.catalog.lock(), *settings);
     }
 
     /// Sets the gross price of a variant such as `101_1`. Panics if there is none.
@@ -163,6 +139,27 @@ impl SampleShop {
     fn change_variant(&self, sku: &str, change: impl FnOnce(&mut Variant)) {
         let found = self.shop.catalog.lock().variant_mut(sku).map(change).is_some();
         assert!(found, "the sample shop has no variant {sku}; SKUs look like 101_1");
+    }
+
+    /// Puts a Store API order into a state such as `completed`. Panics if there is no order with this number.
+    pub fn set_order_state(&self, number: &str, state: &str) {
+        self.change_order(number, |order| order.set_state(state));
+    }
+
+    /// As [`Self::set_order_state`], for its latest transaction: `paid`, `unconfirmed`, `failed` and so on.
+    pub fn set_payment_state(&self, number: &str, state: &str) {
+        self.change_order(number, |order| order.set_payment_state(order.latest_transaction(), state));
+    }
+
+    /// As [`Self::set_order_state`], for its delivery if it has one: `shipped`, `returned` and so on.
+    pub fn set_delivery_state(&self, number: &str, state: &str) {
+        self.change_order(number, |order| order.set_delivery_state(state));
+    }
+
+    fn change_order(&self, number: &str, change: impl FnOnce(&mut store_api::Order)) {
+        let mut state = self.shop.store_api.lock();
+        let found = state.orders.iter_mut().find(|order| order.placed.number == number).map(change).is_some();
+        assert!(found, "the Store API has no order {number}; numbers look like 10002");
     }
 
     /// Orders placed on either platform since the start. The customers' past orders do not count.

@@ -6,12 +6,19 @@ use super::wire::{Response, respond};
 const HTML: &str = "text/html; charset=UTF-8";
 
 /// Where a payment method that redirects sends the buyer.
-pub fn payment_url(shop_url: &str, order: &str) -> String {
-    format!("{shop_url}/pay/{order}")
+pub fn payment_url(shop_url: &str, reference: &str) -> String {
+    format!("{shop_url}/pay/{reference}")
 }
 
 pub fn payment() -> Response {
     respond(200, HTML, page("Sample payment provider", "A real provider would take the payment here."))
+}
+
+/// The provider's page with its two buttons. Both URLs are already escaped for HTML.
+pub fn payment_choice(pay_url: &str, cancel_url: &str) -> Response {
+    let form = |(url, label)| format!("<form method=\"post\" action=\"{url}\"><button>{label}</button></form>");
+    let forms = [(pay_url, "Pay"), (cancel_url, "Cancel")].map(form).concat();
+    respond(200, HTML, document("Sample payment provider", &format!("<p>No money changes hands here.</p>{forms}")))
 }
 
 pub fn error(status: u16) -> Response {
@@ -37,7 +44,11 @@ pub fn image(catalog: &Catalog, file: &str) -> Response {
 }
 
 fn page(title: &str, text: &str) -> String {
+    document(title, &format!("<p>{text}</p>"))
+}
+
+fn document(title: &str, body: &str) -> String {
     format!(
-        "<!DOCTYPE html><html lang=\"en\"><head><title>{title}</title></head><body><h1>{title}</h1><p>{text}</p></body></html>"
+        "<!DOCTYPE html><html lang=\"en\"><head><title>{title}</title></head><body><h1>{title}</h1>{body}</body></html>"
     )
 }

@@ -40,6 +40,8 @@ pub struct Pricing {
     pub currency: &'static Currency,
     /// Prices leave out tax, which is added to the total.
     pub net: bool,
+    /// No tax is charged. Prices are then net too.
+    pub tax_free: bool,
 }
 
 impl Pricing {
@@ -51,6 +53,9 @@ impl Pricing {
 
     /// The tax inside a gross amount, or on top of a net one.
     pub fn tax(self, amount: i64, tax_rate: u32) -> i64 {
+        if self.tax_free {
+            return 0;
+        }
         let base = if self.net { 100 } else { 100 + tax_rate };
         (amount as f64 * f64::from(tax_rate) / f64::from(base)).round() as i64
     }

@@ -99,7 +99,8 @@ pub async fn route(shop: &Shop, request: &Request) -> Response {
     match segments.as_slice() {
         ["store-api", route @ ..] => store_api::answer(shop, request, route).await,
         ["media", file] => pages::image(&shop.catalog.lock(), file),
-        ["pay", _] => pages::payment(),
+        ["pay", token] => store_api::provider::page(&shop.store_api.lock(), token).unwrap_or_else(pages::payment),
+        ["payment", "finalize-transaction"] => store_api::provider::finalize(&mut shop.store_api.lock(), request),
         route => glue::answer(shop, request, route).await,
     }
 }

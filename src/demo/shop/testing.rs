@@ -9,9 +9,15 @@ pub struct Answer {
     pub status: u16,
     pub headers: HeaderMap,
     pub body: Value,
+    pub text: String,
 }
 
 impl Answer {
+    fn new(status: u16, headers: HeaderMap, body: &[u8]) -> Self {
+        let text = String::from_utf8_lossy(body).into_owned();
+        Self { status, headers, body: serde_json::from_str(&text).unwrap_or_default(), text }
+    }
+
     pub fn header(&self, name: &str) -> &str {
         self.headers[name].to_str().unwrap()
     }
@@ -29,7 +35,8 @@ pub async fn start() -> SampleShop {
 /// `line` is a method and a path. A null body is not sent.
 pub async fn send(shop: &SampleShop, line: &str, headers: &[(&str, &str)], body: Value) -> reqwest::Result<Answer> {
     let (method, path) = line.split_once(' ').unwrap();
-    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build()?;
+    let client =
+        reqwest::Client::builder().no_proxy().redirect(reqwest::redirect::Policy::none()).tls_certs_only([]).build()?;
     let mut request = client.request(method.parse::<Method>().unwrap(), format!("{}{path}", shop.url()));
     for (name, value) in headers {
         request = request.header(*name, *value);
@@ -39,7 +46,7 @@ pub async fn send(shop: &SampleShop, line: &str, headers: &[(&str, &str)], body:
     }
     let response = request.send().await?;
     let (status, headers) = (response.status().as_u16(), response.headers().clone());
-    Ok(Answer { status, headers, body: serde_json::from_slice(&response.bytes().await?).unwrap_or_default() })
+    Ok(Answer::new(status, headers, &response.bytes().await?))
 }
 
 /// As [`send`], but without a socket, so that a paused clock decides how requests overlap.
@@ -56,11 +63,7 @@ pub async fn send_directly(shop: &SampleShop, line: &str, headers: &[(&str, &str
         answered: None,
     };
     let (head, body) = server::route(&shop.shop, &request).await.into_parts();
-    Answer {
-        status: head.status.as_u16(),
-        headers: head.headers,
-        body: serde_json::from_slice(&body).unwrap_or_default(),
-    }
+    Answer::new(head.status.as_u16(), head.headers, &body)
 }
 
 /// Runs both, the second starting a millisecond after the first.

@@ -136,6 +136,10 @@ pub fn no_content() -> Response {
     response
 }
 
+pub fn redirect(url: &str) -> Response {
+    with_header(respond(302, "text/html; charset=UTF-8", ""), "location", url)
+}
+
 pub fn with_header(mut response: Response, name: &'static str, value: &str) -> Response {
     if let Ok(value) = HeaderValue::from_str(value) {
         response.headers_mut().append(name, value);

@@ -51,6 +51,7 @@ impl<'a> Call<'a> {
         let pricing = Pricing {
             currency: query["currency"].as_str().map_or(Ok(EURO), |code| currency(store, code))?,
             net: query["priceMode"].as_str().map_or(Ok(settings.net_prices), is_net_mode)?,
+            tax_free: false,
         };
         let language = request.header("accept-language").and_then(language).unwrap_or(store.language);
         Ok(Self { request, shop_url, catalog, settings, query, store, language, pricing, token, guest_id })

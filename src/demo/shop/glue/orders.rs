@@ -67,7 +67,8 @@ fn own<'a>(call: &'a Call, state: &'a State) -> Result<impl DoubleEndedIterator<
 
 /// The order that a sample customer starts with.
 pub fn past(catalog: &Catalog, shop_url: &str, customer: &Customer, number: u32) -> Order {
-    let mut cart = Cart::new(Kind::Customer, customer.reference, "DE", Pricing { currency: EURO, net: false });
+    let mut cart =
+        Cart::new(Kind::Customer, customer.reference, "DE", Pricing { currency: EURO, net: false, tax_free: false });
     cart.items.insert(customer.ordered_sku.to_owned(), 1);
     let address = accounts::address(customer);
     let purchase = Purchase {

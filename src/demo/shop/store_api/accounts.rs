@@ -2,12 +2,15 @@
 
 use serde_json::{Value, json};
 
-use super::call::{Call, Visit};
+use super::business::Business;
+use super::call::Call;
 use super::criteria::Criteria;
 use super::entity::entity;
 use super::error::{Error, Result};
 use super::reference::{self, NOT_SPECIFIED};
-use super::{State, addresses, context, methods};
+use super::visit::Visit;
+use super::{State, addresses, context, countries, methods};
+use crate::demo::shop::catalog::Language;
 use crate::demo::shop::pricing::GERMANY;
 use crate::demo::shop::wire::{filled, is_email, merged, no_content};
 use crate::demo::shop::{Customer, ids};
@@ -24,6 +27,7 @@ pub struct Account {
     pub addresses: Vec<Value>,
     pub billing_address: String,
     pub shipping_address: String,
+    pub business: Business,
     number: usize,
     /// Salutation, title and names.
     profile: Value,
@@ -41,22 +45,29 @@ impl Account {
             "billingAddress": {
                 "street": format!("{} {}", customer.street, customer.house_number),
                 "zipcode": customer.postcode, "city": customer.city,
-                "countryId": reference::country_id(GERMANY),
+                "countryId": countries::country_id(GERMANY),
             },
         });
-        Self { password: Some(customer.password.to_owned()), ..Self::new(account_id(customer), index, &form) }
+        Self {
+            password: Some(customer.password.to_owned()),
+            ..Self::new(account_id(customer), index, &form, Language::English)
+        }
     }
 
     /// A guest, from a valid registration form. The top-level names overwrite the billing address's. A shipping address
     /// gets no default salutation, and without one the cart is blocked.
-    pub fn new(id: String, index: usize, form: &Value) -> Self {
+    pub fn new(id: String, index: usize, form: &Value, language: Language) -> Self {
         let profile = profile(form);
         let (billing_address, mut shipping_address) = (ids::random(), ids::random());
-        let mut addresses =
-            vec![addresses::address(&billing_address, &id, &merged(form["billingAddress"].clone(), profile.clone()))];
+        let mut addresses = vec![addresses::address(
+            &billing_address,
+            &id,
+            &merged(form["billingAddress"].clone(), profile.clone()),
+            language,
+        )];
         match &form["shippingAddress"] {
             Value::Null => shipping_address.clone_from(&billing_address),
-            given => addresses.push(addresses::address(&shipping_address, &id, given)),
+            given => addresses.push(addresses::address(&shipping_address, &id, given, language)),
         }
         let email = form["email"].as_str().unwrap_or_default().to_owned();
         let number = FIRST_CUSTOMER_NUMBER + index;
@@ -68,6 +79,7 @@ impl Account {
             addresses,
             billing_address,
             shipping_address,
+            business: Business::read(form),
             number,
             profile,
         }
@@ -88,8 +100,8 @@ impl Account {
     /// What an order copies.
     pub fn person(&self) -> Value {
         let rest = json!({
-            "email": self.email, "customerNumber": self.number.to_string(), "company": null,
-            "vatIds": null,
+            "email": self.email, "customerNumber": self.number.to_string(), "company": self.business.company,
+            "vatIds": Some(&self.business.vat_ids).filter(|ids| !ids.is_empty()),
             "salutation": reference::find_salutation(&self.profile["salutationId"]),
         });
         merged(self.profile.clone(), rest)
@@ -97,7 +109,7 @@ impl Account {
 
     pub fn entity(&self, visit: &Visit) -> Value {
         let fields = json!({
-            "groupId": context::customer_group_id(), "salesChannelId": context::channel_id(visit),
+            "groupId": context::customer_group_id(visit), "salesChannelId": context::channel_id(visit),
             "languageId": reference::language_id(visit.language),
             "defaultPaymentMethodId": methods::payment_id(methods::INVOICE),
             "defaultPaymentMethod": methods::payment(visit, methods::INVOICE),
@@ -106,7 +118,7 @@ impl Account {
             "defaultShippingAddressId": self.shipping_address,
             "defaultShippingAddress": self.address(&self.shipping_address),
             "addresses": self.addresses, "active": true, "guest": self.is_guest(),
-            "accountType": "private",
+            "accountType": if self.business.is_declared { "business" } else { "private" },
             "doubleOptInRegistration": self.awaits_opt_in, "hash": "",
         });
         let unset = "lastPaymentMethodId lastPaymentMethod affiliateCode campaignCode doubleOptInEmailSentDate \
@@ -166,7 +178,7 @@ pub fn change_profile(call: &mut Call, state: &mut State) -> Result {
     let account = stored(call, state)?;
     Error::all(name_violations(&call.body))?;
     account.profile = profile(&call.body);
-    succeeded(call)
+    call.reply_success()
 }
 
 pub fn change_email(call: &mut Call, state: &mut State) -> Result {
@@ -177,15 +189,11 @@ pub fn change_email(call: &mut Call, state: &mut State) -> Result {
         .then(|| Error::violation("CUSTOMER_PASSWORD_NOT_CORRECT", "/password", "Your password is wrong"));
     Error::all([email_violation(form, state, true), unconfirmed, wrong_password].into_iter().flatten())?;
     form["email"].as_str().unwrap_or_default().clone_into(&mut stored(call, state)?.email);
-    succeeded(call)
+    call.reply_success()
 }
 
 /// Wishlists are off, as in a new shop.
 pub fn wishlist(call: &mut Call, _: &mut State) -> Result {
     call.customer()?;
     Err(Error::new(403, "CHECKOUT__WISHLIST_IS_NOT_ACTIVATED", "Wishlist is not activated!"))
-}
-
-fn succeeded(call: &Call) -> Result {
-    call.reply(json!({"apiAlias": "array_struct", "success": true}))
 }

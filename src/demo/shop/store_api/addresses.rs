@@ -6,21 +6,23 @@ use super::call::Call;
 use super::entity::{entity, loaded};
 use super::error::{Error, Result, valid_id};
 use super::reference::{self, NOT_SPECIFIED};
-use super::{State, accounts, criteria};
+use super::{State, accounts, countries, criteria};
+use crate::demo::shop::catalog::Language;
 use crate::demo::shop::wire::{filled, merged, no_content};
 use crate::demo::shop::{Settings, ids};
 
 const FIELDS: &str = "countryId countryStateId salutationId title firstName lastName company department street zipcode \
                       city phoneNumber additionalAddressLine1 additionalAddressLine2";
 
-pub fn address(id: &str, account_id: &str, form: &Value) -> Value {
+pub fn address(id: &str, account_id: &str, form: &Value, language: Language) -> Value {
     let fields = FIELDS.split_whitespace().map(|field| (field, json!(filled(&form[field])))).collect();
     let related = json!({
         "customerId": account_id,
-        "country": reference::find_country(&form["countryId"]).map(reference::country),
+        "country": countries::find(&form["countryId"]).map(countries::country),
+        "countryState": countries::find_state(&form["countryStateId"]).map(|state| countries::state(state, language)),
         "salutation": reference::find_salutation(&form["salutationId"]),
     });
-    entity("customer_address", id, merged(fields, related), "countryState")
+    entity("customer_address", id, merged(fields, related), "")
 }
 
 /// `pointer` is where the address sits in the request. Most details are a bare code instead of a sentence.
@@ -39,7 +41,7 @@ pub fn violations(form: &Value, pointer: &str, settings: Settings) -> Result<Vec
     };
     let mut violations: Vec<_> = required.filter(|(field, _)| filled(&form[field]).is_none()).map(blank).collect();
     if let Some(id) = filled(&form["countryId"]).map(valid_id).transpose()? {
-        if reference::find_country(&form["countryId"]).is_none() {
+        if countries::find(&form["countryId"]).is_none() {
             violations.push(Error::no_entity("country", id, &format!("{pointer}/countryId")));
         } else if filled(&form["zipcode"]).is_none() {
             let detail = "Postal code is required for that country";
@@ -51,11 +53,19 @@ pub fn violations(form: &Value, pointer: &str, settings: Settings) -> Result<Vec
     {
         violations.push(Error::no_entity("salutation", id, &format!("{pointer}/salutationId")));
     }
+    violations.extend(unknown_state(form, pointer)?);
     Ok(violations)
 }
 
+/// A state need only exist. It may belong to another country, and only the cart misses one that is required.
+pub fn unknown_state(form: &Value, pointer: &str) -> Result<Option<Error>> {
+    let given = &form["countryStateId"];
+    let unknown = filled(given).map(valid_id).transpose()?.filter(|_| countries::find_state(given).is_none());
+    Ok(unknown.map(|id| Error::no_entity("country_state", id, &format!("{pointer}/countryStateId"))))
+}
+
 pub fn list(call: &mut Call, _: &mut State) -> Result {
-    criteria::list(call, "customer_address", "country salutation", call.buyer()?.addresses.clone())
+    criteria::list(call, "customer_address", "country countryState salutation", call.buyer()?.addresses.clone())
 }
 
 pub fn create(call: &mut Call, state: &mut State) -> Result {
@@ -95,7 +105,7 @@ fn save(call: &Call, state: &mut State, id: &str) -> Result {
     if filled(&form["salutationId"]).is_none() {
         form["salutationId"] = reference::salutation_id(NOT_SPECIFIED).into();
     }
-    let saved = address(id, &account.id, &form);
+    let saved = address(id, &account.id, &form, call.visit.language);
     match account.addresses.iter_mut().find(|address| address["id"] == id) {
         Some(old) => old.clone_from(&saved),
         None => account.addresses.push(saved.clone()),

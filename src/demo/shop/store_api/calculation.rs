@@ -2,13 +2,13 @@
 
 use serde_json::{Map, Value, json};
 
-use super::call::Visit;
 use super::cart::{Cart, Line};
 use super::prices::Price;
-use super::{methods, product};
+use super::visit::Visit;
+use super::{countries, methods, product};
 use crate::demo::shop::catalog::Article;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{COUNTRIES, SHIPPING_TAX_RATE, voucher_discount};
+use crate::demo::shop::pricing::{SHIPPING_TAX_RATE, voucher_discount};
 use crate::demo::shop::wire::merged;
 
 pub const NOTICE: u8 = 0;
@@ -20,7 +20,7 @@ pub struct Calculation<'a> {
     pub cart: Cart,
     pub positions: Vec<Position<'a>>,
     pub discount: Option<Price>,
-    /// None for an empty cart.
+    /// None if there is nothing to ship.
     pub shipping: Option<Price>,
     pub errors: Map<String, Value>,
 }
@@ -44,11 +44,18 @@ impl<'a> Calculation<'a> {
         this.discount =
             cart.code.as_ref().filter(|_| is_eligible).map(|_| goods.map(|amount| -voucher_discount(amount)));
         this.cart.code.clone_from(&cart.code);
-        this.shipping = Some(Price::of(visit.pricing(), methods::shipping_price(visit), SHIPPING_TAX_RATE, 1));
-        this.check_delivery(visit);
-        if !methods::is_payable(visit, visit.context.payment, cart) {
-            let message = "Payment method Prepayment not available".to_owned();
-            this.report("payment-method-blocked", "-Prepayment", WARNING, message, json!({"name": "Prepayment"}));
+        if this.positions.iter().any(|position| !position.article.product.is_download) {
+            this.shipping = Some(Price::of(visit.pricing(), methods::shipping_price(visit), SHIPPING_TAX_RATE, 1));
+            this.check_delivery(visit);
+        }
+        if !visit.settings.version_6_5 {
+            this.check_state("billing", visit.billing_address());
+            this.check_state("shipping", visit.shipping_address());
+        }
+        if !methods::is_payable(visit, visit.context.payment, cart.pieces()) {
+            let name = visit.context.payment.name(visit.language);
+            let message = format!("Payment method {name} not available. Reason: rule not matching");
+            this.report("payment-method-blocked", &format!("-{name}"), WARNING, message, json!({"name": name}));
         }
         this
     }
@@ -122,7 +129,7 @@ impl<'a> Calculation<'a> {
         }
         let line = Line { quantity, ..line.clone() };
         let price =
-            Price::of(visit.pricing(), article.variant.unit_price(quantity), article.product.tax_rate, quantity);
+            Price::of(visit.pricing(), visit.unit_price(article.variant, quantity), article.product.tax_rate, quantity);
         self.cart.lines.push(line.clone());
         self.positions.push(Position { line, article, price });
     }
@@ -134,16 +141,34 @@ impl<'a> Calculation<'a> {
             let message = format!("Shipping method {name} not available");
             self.report("shipping-method-blocked", &format!("-{name}"), WARNING, message, json!({"name": name}));
         }
-        if !COUNTRIES.contains(&country) {
+        if !countries::is_served(visit.settings, country) {
             let name = country.name;
             let message = format!("Shippings to shipping address {name} are not possible.");
             self.report("shipping-address-blocked", &format!("-{name}"), ERROR, message, json!({"name": name}));
         }
         if let Some(address) = visit.shipping_address().filter(|address| address["salutationId"].is_null()) {
             let message = "A salutation needs to be defined for the shipping address.".to_owned();
-            let parameters = json!({"addressId": address["id"]});
-            let entry = self.report("salutation-missing-shipping-address", "", WARNING, message, parameters.clone());
-            entry["route"] = json!({"key": "frontend.account.address.edit.page", "params": parameters});
+            self.report_address("salutation-missing-shipping-address", message, address);
         }
+    }
+
+    /// The message says "billing address" for the shipping address too. Only the key tells them apart.
+    fn check_state(&mut self, kind: &str, address: Option<&Value>) {
+        let Some(address) = address.filter(|address| address["countryStateId"].is_null()) else { return };
+        if countries::find(&address["countryId"]).is_some_and(countries::requires_state) {
+            let [first, last, zipcode, city] =
+                ["firstName", "lastName", "zipcode", "city"].map(|field| address[field].as_str().unwrap_or_default());
+            let comma = if kind == "billing" { "," } else { "" };
+            let message = format!(
+                "A country region needs to be defined for the billing address \"{first} {last}{comma} {zipcode} {city}\"."
+            );
+            self.report_address(&format!("country-region-missing-{kind}-address"), message, address);
+        }
+    }
+
+    fn report_address(&mut self, message_key: &str, message: String, address: &Value) {
+        let parameters = json!({"addressId": address["id"]});
+        let entry = self.report(message_key, "", WARNING, message, parameters.clone());
+        entry["route"] = json!({"key": "frontend.account.address.edit.page", "params": parameters});
     }
 }

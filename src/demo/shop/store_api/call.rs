@@ -5,12 +5,11 @@ use serde_json::{Value, json};
 use super::accounts::Account;
 use super::cart::Cart;
 use super::error::{Error, Result, is_id};
-use super::sessions::Context;
+use super::visit::Visit;
 use super::{encode, reference};
-use crate::demo::shop::catalog::{Catalog, Language};
-use crate::demo::shop::pricing::{Country, Pricing};
+use crate::demo::shop::catalog::Language;
 use crate::demo::shop::wire::{Request, php_form};
-use crate::demo::shop::{ACCESS_KEY, OTHER_ACCESS_KEY, Settings};
+use crate::demo::shop::{ACCESS_KEY, OTHER_ACCESS_KEY};
 
 #[derive(Debug, PartialEq, Eq, Hash)]
 pub struct Channel {
@@ -33,17 +32,6 @@ pub struct Call<'a> {
     /// The cart that the parameter `token` names, as it was when the request arrived.
     pub named_cart: Option<Cart>,
     pub visit: Visit<'a>,
-}
-
-/// Everything that texts and prices depend on.
-pub struct Visit<'a> {
-    pub shop_url: &'a str,
-    pub catalog: &'a Catalog,
-    pub settings: Settings,
-    pub context: Context,
-    /// The header's language, else the context's.
-    pub language: Language,
-    pub account: Option<Account>,
 }
 
 impl<'a> Call<'a> {
@@ -77,35 +65,20 @@ impl<'a> Call<'a> {
         Ok(encode::response(200, &body))
     }
 
-    /// The answer of routes whose real result is the token in the header, or a payment page.
+    /// The answer of routes whose real result is the token in the header.
+    pub fn reply_token(&self) -> Result {
+        if self.visit.settings.version_6_5 {
+            return self.reply(json!({"apiAlias": "array_struct", "contextToken": self.token, "redirectUrl": null}));
+        }
+        self.reply_redirect(None)
+    }
+
+    pub fn reply_success(&self) -> Result {
+        self.reply(json!({"apiAlias": "array_struct", "success": true}))
+    }
+
     pub fn reply_redirect(&self, url: Option<String>) -> Result {
         self.reply(json!({"apiAlias": "array_struct", "redirectUrl": url}))
-    }
-}
-
-impl Visit<'_> {
-    pub fn pricing(&self) -> Pricing {
-        Pricing { currency: self.context.currency, net: self.settings.net_prices }
-    }
-
-    pub fn tax_status(&self) -> &'static str {
-        if self.settings.net_prices { "net" } else { "gross" }
-    }
-
-    pub fn billing_address(&self) -> Option<&Value> {
-        let account = self.account.as_ref()?;
-        account.address(self.context.billing_address.as_ref().unwrap_or(&account.billing_address))
-    }
-
-    pub fn shipping_address(&self) -> Option<&Value> {
-        let account = self.account.as_ref()?;
-        account.address(self.context.shipping_address.as_ref().unwrap_or(&account.shipping_address))
-    }
-
-    /// Once there is an address, the context's own country is ignored.
-    pub fn country(&self) -> &'static Country {
-        let of_address = self.shipping_address().and_then(|address| reference::find_country(&address["countryId"]));
-        of_address.unwrap_or(self.context.country)
     }
 }
 

@@ -24,6 +24,10 @@ impl Cart {
         }
     }
 
+    pub fn pieces(&self) -> u64 {
+        self.lines.iter().map(|line| u64::from(line.quantity)).sum()
+    }
+
     pub fn absorb(&mut self, other: Self) {
         other.lines.into_iter().for_each(|line| self.add(line));
         self.code = self.code.take().or(other.code);

@@ -5,9 +5,10 @@ use std::time::{Duration, SystemTime};
 use serde_json::{Value, json};
 
 use super::calculation::{Calculation, Position};
-use super::call::Visit;
 use super::entity::{timestamp, without};
+use super::options::option_ids;
 use super::prices::Price;
+use super::visit::Visit;
 use super::{context, methods, product, reference};
 use crate::demo::shop::catalog::option_label;
 use crate::demo::shop::ids;
@@ -18,7 +19,7 @@ pub fn cart(visit: &Visit, calculation: &Calculation, token: &str) -> Value {
     let (price, items) = (calculation.price(visit), line_items(visit, calculation));
     let deliveries = calculation.shipping.as_ref().map(|costs| delivery(visit, costs, &items));
     let cart = json!({
-        "price": price, "lineItems": items, "errors": php_map(calculation.errors.clone()),
+        "price": price, "lineItems": items, "errors": errors(visit, calculation),
         "deliveries": Value::from_iter(deliveries),
         "transactions": [{
             "amount": payment_amount(&price),
@@ -29,8 +30,13 @@ pub fn cart(visit: &Visit, calculation: &Calculation, token: &str) -> Value {
         "states": [],
         "apiAlias": "cart",
     });
-    let cart = if visit.settings.without_hash { without(cart, "hash") } else { cart };
+    let cart = if visit.settings.has_cart_hash() { cart } else { without(cart, "hash") };
     merged(cart, nulls("customerComment affiliateCode campaignCode source"))
+}
+
+fn errors(visit: &Visit, calculation: &Calculation) -> Value {
+    let absent = if visit.settings.version_6_5 { "parameters block blockResubmit" } else { "" };
+    php_map(calculation.errors.iter().map(|(key, error)| (key.clone(), without(error.clone(), absent))).collect())
 }
 
 /// The products, then the voucher.
@@ -80,7 +86,7 @@ fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> 
         "markAsTopseller": false, "manufacturerId": product::manufacturer(family)["id"],
         "taxId": reference::tax(family.tax_rate)["id"],
         "categoryIds": product::category_ids(visit, family), "parentId": parent_id,
-        "optionIds": parent_id.as_ref().map(|_| product::option_ids(*article)),
+        "optionIds": parent_id.as_ref().map(|_| option_ids(*article)),
         "options": Value::from_iter(options), "features": [], "customFields": [],
     });
     let fields = json!({
@@ -92,7 +98,7 @@ fn product_item(visit: &Visit, Position { line, article, price }: &Position) -> 
             "referencePriceDefinition": null, "listPrice": null, "regulationPrice": null,
             "type": "quantity", "apiAlias": "cart_price_quantity",
         },
-        "price": price, "cover": product::media(visit, family), "states": ["is-physical"],
+        "price": price, "cover": product::media(visit, family), "states": product::states(family),
         "deliveryInformation": {
             "stock": variant.stock, "freeDelivery": false, "apiAlias": "cart_delivery_information",
             "deliveryTime": {"name": "1-3 days", "min": 1, "max": 3, "unit": "day", "apiAlias": "cart_delivery_time"},
@@ -139,7 +145,7 @@ fn line_item(kind: &str, id: &str, referenced_id: &str, fields: Value) -> Value 
 fn delivery(visit: &Visit, costs: &Price, items: &[Value]) -> Value {
     let [earliest, latest] = delivery_dates(SystemTime::now());
     let date = json!({"earliest": earliest, "latest": latest, "apiAlias": "cart_delivery_date"});
-    let positions = items.iter().filter(|item| item["good"] == true).map(|item| {
+    let positions = items.iter().filter(|item| item["states"][0] == "is-physical").map(|item| {
         json!({
             "lineItem": item, "quantity": item["quantity"], "price": item["price"],
             "identifier": item["id"],

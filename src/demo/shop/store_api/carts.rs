@@ -29,6 +29,8 @@ pub fn read(call: &mut Call, state: &mut State) -> Result {
     if !cart.lines.is_empty() {
         state.sessions.save_cart(token, &calculation.cart)?;
     }
+    // The token's own cart was adjusted and saved before this route read it, so a line that sold out goes unreported.
+    let calculation = if token == call.token { Calculation::of(&call.visit, &calculation.cart) } else { calculation };
     call.reply(cart_view::cart(&call.visit, &calculation, token))
 }
 

@@ -3,11 +3,12 @@
 use serde_json::{Value, json};
 
 use super::State;
-use super::call::{Call, Visit};
+use super::call::Call;
 use super::criteria::{self, Criteria};
 use super::entity::{LIVE_VERSION, entity, translate};
 use super::error::{Error, Result, valid_id};
-use crate::demo::shop::catalog::{Catalog, ROOT_CATEGORY};
+use super::visit::Visit;
+use crate::demo::shop::catalog::{Catalog, Category, ROOT_CATEGORY};
 use crate::demo::shop::ids;
 use crate::demo::shop::wire::{natural, no_content};
 
@@ -35,6 +36,11 @@ pub fn category_id(number: u32) -> String {
     ids::stable("category", &number.to_string())
 }
 
+/// The id of a dynamic category's product group. Its listing shows it; the category itself does not.
+pub fn stream_id(category: &Category) -> Option<String> {
+    category.filled_with_brand.as_ref().map(|brand| ids::stable("stream", brand))
+}
+
 pub fn find(catalog: &Catalog, id: &str) -> Result<Option<u32>> {
     valid_id(id).map(|id| numbers(catalog).find(|number| category_id(*number) == id))
 }
@@ -55,13 +61,15 @@ pub fn tree(visit: &Visit, number: u32, depth: u32) -> Value {
     let trail = catalog.trail(number);
     let ancestors: Vec<_> = trail.iter().filter(|step| **step != number).map(|step| category_id(*step)).collect();
     let children = catalog.children(number).filter(|_| depth > 0).map(|child| tree(visit, child.id, depth - 1));
+    let is_dynamic = catalog.category(number).and_then(stream_id).is_some();
     let child_count = catalog.children(number).count();
     let fields = json!({
         "versionId": LIVE_VERSION, "parentId": ancestors.last(), "level": trail.len(),
         "path": (!ancestors.is_empty()).then(|| format!("|{}|", ancestors.join("|"))),
         "children": Value::from_iter(children), "childCount": child_count,
         "visibleChildCount": child_count, "active": true, "visible": true,
-        "displayNestedProducts": true, "type": "page", "productAssignmentType": "product",
+        "displayNestedProducts": true, "type": "page",
+        "productAssignmentType": if is_dynamic { "product_stream" } else { "product" },
     });
     let unset = "afterCategoryId mediaId media parent translations tags cmsPageId cmsPage linkType internalLink \
                  externalLink seoUrls";

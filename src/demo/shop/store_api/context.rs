@@ -2,14 +2,17 @@
 
 use serde_json::{Value, json};
 
-use super::call::{Call, Visit};
+use super::call::Call;
+use super::countries::{self, country_id};
 use super::entity::{LIVE_VERSION, entity, load, number, translate};
 use super::error::{Error, Result, valid_id};
-use super::reference::{self, LISTED_COUNTRIES, country_id, currency_id, language_id};
-use super::{State, categories, methods};
+use super::reference::{self, currency_id, language_id};
+use super::visit::Visit;
+use super::{State, addresses, categories, methods};
 use crate::demo::shop::catalog::{Language, ROOT_CATEGORY};
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{CURRENCIES, EURO, GERMANY, SHIPPING_METHODS, STANDARD_SHIPPING};
+use crate::demo::shop::pricing::{CURRENCIES, EURO, GERMANY, STANDARD_SHIPPING};
+use crate::demo::shop::wire::{merged, nulls};
 
 pub fn read(call: &mut Call, _: &mut State) -> Result {
     let visit = &call.visit;
@@ -38,7 +41,7 @@ pub fn read(call: &mut Call, _: &mut State) -> Result {
         "itemRounding": rounding, "totalRounding": rounding, "areaRuleIds": [], "states": [],
         "apiAlias": "sales_channel_context",
     });
-    let mut paths = vec!["shippingLocation.address.country"];
+    let mut paths = vec!["shippingLocation.address.country", "shippingLocation.address.countryState"];
     if let Some(account) = &visit.account {
         body["customer"] = account.entity(visit);
         body["customer"]["activeBillingAddress"] = json!(visit.billing_address());
@@ -47,12 +50,16 @@ pub fn read(call: &mut Call, _: &mut State) -> Result {
             "customer.salutation",
             "customer.defaultPaymentMethod",
             "customer.activeBillingAddress.country",
+            "customer.activeBillingAddress.countryState",
             "customer.activeBillingAddress.salutation",
             "customer.activeShippingAddress.country",
+            "customer.activeShippingAddress.countryState",
             "customer.activeShippingAddress.salutation",
             "customer.defaultBillingAddress.country",
+            "customer.defaultBillingAddress.countryState",
             "customer.defaultBillingAddress.salutation",
             "customer.defaultShippingAddress.country",
+            "customer.defaultShippingAddress.countryState",
             "customer.defaultShippingAddress.salutation",
         ]);
     }
@@ -66,9 +73,14 @@ pub fn update(call: &mut Call, state: &mut State) -> Result {
     let mut context = visit.context.clone();
     choose(body, "currency", CURRENCIES.iter().copied(), currency_id, &mut context.currency)?;
     choose(body, "language", Language::ALL, language_id, &mut context.language)?;
-    choose(body, "country", LISTED_COUNTRIES, country_id, &mut context.country)?;
-    choose(body, "shippingMethod", SHIPPING_METHODS.iter().copied(), methods::shipping_id, &mut context.shipping)?;
+    choose(body, "country", countries::ALL, country_id, &mut context.country)?;
+    choose(body, "shippingMethod", methods::offered_shipping(visit), methods::shipping_id, &mut context.shipping)?;
     choose(body, "paymentMethod", methods::offered_payments(visit), methods::payment_id, &mut context.payment)?;
+    // Only an explicit null clears the state.
+    if let Some(id) = body.get("countryStateId") {
+        Error::all(addresses::unknown_state(body, "")?)?;
+        context.state = countries::find_state(id);
+    }
     for (field, chosen) in
         [("billingAddressId", &mut context.billing_address), ("shippingAddressId", &mut context.shipping_address)]
     {
@@ -79,7 +91,7 @@ pub fn update(call: &mut Call, state: &mut State) -> Result {
         }
     }
     state.sessions.save_context(&call.token, context);
-    call.reply_redirect(None)
+    call.reply_token()
 }
 
 fn choose<T: Copy>(
@@ -102,21 +114,26 @@ pub fn channel_id(visit: &Visit) -> String {
     ids::stable("channel", visit.context.channel.name)
 }
 
-pub fn customer_group_id() -> String {
-    ids::stable("customer-group", "")
+pub fn customer_group_id(visit: &Visit) -> String {
+    group_id(visit.has_own_prices())
+}
+
+fn group_id(has_own_prices: bool) -> String {
+    ids::stable("customer-group", if has_own_prices { "trade" } else { "" })
 }
 
 pub fn shipping_location(visit: &Visit) -> Value {
     json!({
-        "country": reference::country(visit.country()), "state": null,
+        "country": merged(countries::configured(visit, visit.country()), nulls("states")),
+        "state": visit.state().map(|state| countries::state(state, visit.language)),
         "address": visit.shipping_address(),
         "apiAlias": "cart_delivery_shipping_location",
     })
 }
 
 fn customer_group(visit: &Visit) -> Value {
-    let fields = json!({"displayGross": !visit.settings.net_prices, "registrationActive": false});
-    translate(entity("customer_group", &customer_group_id(), fields, ""), json!({"name": "Customers"}))
+    let fields = json!({"displayGross": !visit.has_net_prices(), "registrationActive": false});
+    translate(entity("customer_group", &customer_group_id(visit), fields, ""), json!({"name": "Customers"}))
 }
 
 /// Shows the channel's defaults, not the context's choices.
@@ -135,7 +152,7 @@ fn sales_channel(visit: &Visit) -> Value {
         "navigationCategoryDepth": 2, "active": true, "maintenance": false,
         "taxCalculationType": "horizontal", "currency": reference::currency(EURO),
         "domains": [entity("sales_channel_domain", &ids::stable("domain", &id), domain, "currency language")],
-        "customerGroupId": customer_group_id(), "hreflangActive": false,
+        "customerGroupId": group_id(false), "hreflangActive": false,
     });
     let unset =
         "footerCategoryId serviceCategoryId shortName configuration language paymentMethod shippingMethod country";

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::call::Call;
 use super::error::{Error, Result};
-use super::{entity, filter};
+use super::{associations, entity, filter};
 use crate::demo::shop::catalog::words;
 use crate::demo::shop::wire::{entries, natural};
 
@@ -53,7 +53,7 @@ impl<'a> Criteria<'a> {
             filters.push(json!({"type": "multi", "operator": "or", "queries": queries}));
         }
         let mut associations: Vec<_> = associations.split_whitespace().map(str::to_owned).collect();
-        associations.extend(association_paths(input));
+        associations.extend(associations::paths(input));
         let limit = limit.or((!has_ids).then_some(MAX_LIMIT));
         Ok(Self {
             input,
@@ -69,30 +69,24 @@ impl<'a> Criteria<'a> {
         !self.input["limit"].is_null()
     }
 
+    /// Whether this name occurs anywhere in the criteria.
+    pub fn mentions(&self, name: &str) -> bool {
+        self.input.to_string().contains(name)
+    }
+
     pub fn filter(&self, rows: impl IntoIterator<Item = Value>) -> Result<Vec<Value>> {
-        let all = json!({"type": "multi", "queries": self.filters});
-        let passing = |row| filter::passes(&row, &all).map(|passes| passes.then_some(row)).transpose();
-        rows.into_iter().filter_map(passing).collect()
+        filter::apply(rows, &self.filters)
     }
 
     pub fn sort(&self, rows: &mut Vec<Value>) -> Result<()> {
-        for rule in self.sorting.iter().rev() {
-            let field = rule["field"].as_str().unwrap_or_default();
-            let key = |row: Value| {
-                Ok((filter::values(&row, field)?.first().map(|key| (*key).clone()).unwrap_or_default(), row))
-            };
-            let mut keyed = rows.drain(..).map(key).collect::<Result<Vec<_>>>()?;
-            let descending = rule["order"].as_str().is_some_and(|order| order.eq_ignore_ascii_case("desc"));
-            keyed.sort_by(|(a, _), (b, _)| if descending { filter::compare(b, a) } else { filter::compare(a, b) });
-            rows.extend(keyed.into_iter().map(|(_, row)| row));
-        }
-        Ok(())
+        filter::sort(rows, &self.sorting)
     }
 
     /// The rows of the requested page, with the requested associations.
     pub fn page_of(&self, rows: Vec<Value>) -> Result<Vec<Value>> {
-        let rows = rows.into_iter().skip(self.offset()).take(self.limit.unwrap_or(usize::MAX));
-        rows.map(|row| self.load(row)).collect()
+        let mut rows: Vec<_> = rows.into_iter().skip(self.offset()).take(self.limit.unwrap_or(usize::MAX)).collect();
+        associations::narrow(&mut rows, self.input)?;
+        rows.into_iter().map(|row| self.load(row)).collect()
     }
 
     pub fn load(&self, mut row: Value) -> Result<Value> {
@@ -127,18 +121,4 @@ impl<'a> Criteria<'a> {
 /// Answers a route that does nothing but list entities.
 pub fn list(call: &Call, entity: &str, associations: &str, rows: impl IntoIterator<Item = Value>) -> Result {
     call.reply(Criteria::read(call, associations)?.search(entity, rows)?)
-}
-
-/// `associations` is an object keyed by name. The list that the OpenAPI document describes gives the name `0`.
-fn association_paths(criteria: &Value) -> Vec<String> {
-    match &criteria["associations"] {
-        Value::Object(associations) => {
-            let paths = associations.iter().flat_map(|(name, nested)| {
-                let below = association_paths(nested).into_iter().map(move |path| format!("{name}.{path}"));
-                below.chain([name.clone()])
-            });
-            paths.collect()
-        }
-        other => (0..entries(other).len()).map(|index| index.to_string()).collect(),
-    }
 }

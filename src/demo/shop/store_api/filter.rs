@@ -1,4 +1,4 @@
-//! The filters of a criteria, evaluated on entities as JSON.
+//! The filters and sorting of a criteria, evaluated on entities as JSON.
 
 use std::cmp::Ordering;
 
@@ -33,12 +33,45 @@ pub fn problems(filters: &Value, pointer: &str) -> Vec<Error> {
     entries(filters).iter().enumerate().flat_map(check).collect()
 }
 
-pub fn passes(row: &Value, filter: &Value) -> Result<bool> {
+/// The rows that pass all of `filters`.
+pub fn apply(rows: impl IntoIterator<Item = Value>, filters: &[Value]) -> Result<Vec<Value>> {
+    let all = json!({"type": "multi", "queries": filters});
+    let passing = |row| passes(&row, &all).map(|passes| passes.then_some(row)).transpose();
+    rows.into_iter().filter_map(passing).collect()
+}
+
+pub fn sort(rows: &mut Vec<Value>, rules: &[Value]) -> Result<()> {
+    for rule in rules.iter().rev() {
+        let field = rule["field"].as_str().unwrap_or_default();
+        let key = |row: Value| Ok((values(&row, field)?.first().map(|key| (*key).clone()).unwrap_or_default(), row));
+        let mut keyed = rows.drain(..).map(key).collect::<Result<Vec<_>>>()?;
+        let descending = rule["order"].as_str().is_some_and(|order| order.eq_ignore_ascii_case("desc"));
+        keyed.sort_by(|(a, _), (b, _)| if descending { compare(b, a) } else { compare(a, b) });
+        rows.extend(keyed.into_iter().map(|(_, row)| row));
+    }
+    Ok(())
+}
+
+/// False only if no row passes whose values are all in `outline`. A field that the outline lacks rules nothing out.
+pub fn may_pass(outline: &Value, filter: &Value) -> bool {
+    let mut results = entries(&filter["queries"]).iter().map(|query| may_pass(outline, query));
+    match filter["type"].as_str() {
+        Some("multi") if is_or(filter) => results.any(|result| result),
+        Some("multi") => results.all(|result| result),
+        Some("not") => true,
+        _ => passes(outline, filter).unwrap_or(true),
+    }
+}
+
+fn is_or(filter: &Value) -> bool {
+    filter["operator"].as_str().is_some_and(|operator| operator.eq_ignore_ascii_case("or"))
+}
+
+fn passes(row: &Value, filter: &Value) -> Result<bool> {
     let kind = filter["type"].as_str().unwrap_or_default();
     if matches!(kind, "multi" | "not") {
         let results = entries(&filter["queries"]).iter().map(|query| passes(row, query)).collect::<Result<Vec<_>>>()?;
-        let is_or = filter["operator"].as_str().is_some_and(|operator| operator.eq_ignore_ascii_case("or"));
-        let combined = if is_or { results.contains(&true) } else { !results.contains(&false) };
+        let combined = if is_or(filter) { results.contains(&true) } else { !results.contains(&false) };
         return Ok(combined == (kind == "multi"));
     }
     let field = filter["field"].as_str().unwrap_or_default();

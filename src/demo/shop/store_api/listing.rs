@@ -23,21 +23,26 @@ const SORTINGS: [(&str, &str, &str, &str); 5] = [
 ];
 
 pub fn search(call: &mut Call, _: &mut State) -> Result {
-    listing(call, matching(call)?, SEARCH_LIMIT, "score", json!({"search": call.parameter("search")}))
+    call.reply(listing(call, matching(call)?, SEARCH_LIMIT, "score", json!({"search": call.parameter("search")}))?)
 }
 
 pub fn suggest(call: &mut Call, _: &mut State) -> Result {
-    listing(call, matching(call)?, MAX_LIMIT, "score", json!({}))
+    call.reply(listing(call, matching(call)?, MAX_LIMIT, "score", json!({}))?)
 }
 
+/// Ignores `search`, but heeds the criteria's `term`.
 pub fn of_category(call: &mut Call, _: &mut State) -> Result {
     let (catalog, id) = (call.visit.catalog, call.segment(1));
     let category = categories::find(catalog, id)?.ok_or_else(|| {
         Error::new(404, "PRODUCT__CATEGORY_NOT_FOUND", format!("Could not find category with id \"{id}\""))
             .with(json!({"entity": "category", "field": "id", "value": id}))
     })?;
-    let products = catalog.listed().filter(|product| catalog.trail(product.category).contains(&category));
-    listing(call, products.collect(), MAX_LIMIT, "name-asc", json!({"navigationId": id}))
+    let own = catalog.category(category);
+    let products = catalog.listed().filter(|product| {
+        catalog.trail(product.category).contains(&category) || own.is_some_and(|own| own.selects(product))
+    });
+    let found = listing(call, products.collect(), MAX_LIMIT, "name-asc", json!({"navigationId": id}))?;
+    call.reply(merged(found, json!({"streamId": own.and_then(categories::stream_id)})))
 }
 
 /// Words are ORed, and matching more of them scores no higher: "alpine tent" does not put the Alpine Tent first.
@@ -57,7 +62,7 @@ fn matching<'a>(call: &Call<'a>) -> Result<Vec<&'a Product>> {
 }
 
 /// Pages with `p`. The criteria's `page` and an unknown `order` are silently ignored.
-fn listing(call: &Call, products: Vec<&Product>, limit: usize, default_order: &str, filters: Value) -> Result {
+fn listing(call: &Call, products: Vec<&Product>, limit: usize, default_order: &str, filters: Value) -> Result<Value> {
     let mut criteria = Criteria::read(call, "manufacturer options.group")?;
     criteria.page = natural(call.parameter("p")).unwrap_or(1).max(1) as usize;
     if !criteria.has_own_limit() {
@@ -67,8 +72,7 @@ fn listing(call: &Call, products: Vec<&Product>, limit: usize, default_order: &s
     let sorting = call.parameter("order").as_str().and_then(sorting).or(sorting(default_order));
     criteria.sorting.extend(sorting.map(|(_, _, field, order)| json!({"field": field, "order": order})));
 
-    let mut rows =
-        criteria.filter(products.iter().flat_map(|p| p.articles()).map(|a| product::article(&call.visit, a)))?;
+    let mut rows = criteria.filter(products.iter().flat_map(|family| product::articles(&call.visit, family)))?;
     let aggregations = if call.parameter("no-aggregations").is_null() { aggregations(&rows) } else { json!([]) };
     criteria.filters = shopper_filters(call);
     rows = criteria.filter(rows)?;
@@ -83,7 +87,7 @@ fn listing(call: &Call, products: Vec<&Product>, limit: usize, default_order: &s
         "price": {"min": bound("min-price"), "max": bound("max-price")},
         "rating": null, "shipping-free": false, "properties": id_list(call, "properties"),
     });
-    call.reply(json!({
+    Ok(json!({
         "elements": elements, "aggregations": aggregations, "page": criteria.page,
         "limit": criteria.limit,
         "entity": "product", "total": if elements.is_empty() { 0 } else { found }, "states": [],

@@ -11,7 +11,7 @@ use super::cart::Cart;
 use super::entity::loaded;
 use super::error::{Error, Result};
 use super::sessions::Context;
-use super::{State, addresses};
+use super::{State, addresses, business};
 use crate::demo::shop::ids;
 use crate::demo::shop::wire::{filled, merged, truthy};
 
@@ -19,7 +19,8 @@ const FREE_LOGIN_TRIES: u32 = 10;
 const THROTTLE_WAIT: Duration = Duration::from_secs(10);
 const MIN_PASSWORD_LENGTH: usize = 8;
 const LOADED_AFTER_REGISTERING: &str = "salutation addresses defaultBillingAddress.country \
-    defaultBillingAddress.salutation defaultShippingAddress.country defaultShippingAddress.salutation";
+    defaultBillingAddress.salutation defaultShippingAddress.country defaultShippingAddress.salutation \
+    defaultBillingAddress.countryState defaultShippingAddress.countryState";
 
 /// Tries per e-mail since its last successful login. `X-Forwarded-For` makes no difference.
 #[derive(Default)]
@@ -44,7 +45,7 @@ pub fn register(call: &mut Call, state: &mut State) -> Result {
     let is_guest = truthy(&call.body["guest"]) && !settings.guest_checkout_off;
     check_registration(call, state, is_guest)?;
 
-    let mut account = Account::new(ids::random(), state.accounts.len(), &call.body);
+    let mut account = Account::new(ids::random(), state.accounts.len(), &call.body, call.visit.language);
     account.password = call.body["password"].as_str().filter(|_| !is_guest).map(str::to_owned);
     account.awaits_opt_in = is_guest && settings.guest_double_opt_in;
     if !account.awaits_opt_in {
@@ -87,6 +88,7 @@ fn check_registration(call: &Call, state: &State, is_guest: bool) -> Result<()> 
     if !form["shippingAddress"].is_null() {
         violations.extend(addresses::violations(&form["shippingAddress"], "/shippingAddress", settings)?);
     }
+    violations.extend(business::violations(form, settings));
     Error::all(violations)
 }
 
@@ -107,7 +109,7 @@ pub fn log_in(call: &mut Call, state: &mut State) -> Result {
             start_session(call, state, &account, saved)?;
         }
     }
-    call.reply_redirect(None)
+    call.reply_token()
 }
 
 /// Signs out all of the customer's clients. The cart waits under a dead token for the next login.

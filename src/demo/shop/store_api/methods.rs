@@ -1,21 +1,26 @@
 //! Shipping and payment methods, and the merchant's rules for them.
 
+use std::sync::LazyLock;
+
 use serde_json::{Value, json};
 
-use super::call::{Call, Visit};
-use super::cart::Cart;
+use super::call::Call;
 use super::entity::{entity, translate};
 use super::error::Result;
+use super::visit::Visit;
 use super::{State, criteria, reference};
+use crate::demo::shop::catalog::Language;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{GERMANY, SHIPPING_METHODS, STANDARD_SHIPPING, ShippingMethod};
+use crate::demo::shop::pricing::{EXPRESS_SHIPPING, GERMANY, SHIPPING_METHODS, STANDARD_SHIPPING, ShippingMethod};
 use crate::demo::shop::wire::truthy;
 
 /// Standard shipping to this postcode costs 19.90 EUR on the Store API, which shows only once there is an address.
 pub const ISLAND_POSTCODE: &str = "27498";
 const ISLAND_PRICE: i64 = 1990;
 const ABROAD_PRICE: i64 = 990;
+const CASH_SURCHARGE: i64 = 600;
 
+#[derive(PartialEq, Eq)]
 pub struct PaymentMethod {
     key: &'static str,
     /// English, then German.
@@ -23,46 +28,96 @@ pub struct PaymentMethod {
     pub redirects: bool,
 }
 
-pub const INVOICE: &PaymentMethod = &PaymentMethod { key: "invoice", names: ("Invoice", "Rechnung"), redirects: false };
-const PAYMENT_METHODS: [&PaymentMethod; 3] = [
-    INVOICE,
-    &PaymentMethod { key: "prepayment", names: ("Prepayment", "Vorkasse"), redirects: false },
-    &PaymentMethod { key: "online", names: ("Online payment", "Online-Zahlung"), redirects: true },
-];
+impl PaymentMethod {
+    const fn offline(key: &'static str, english: &'static str, german: &'static str) -> Self {
+        Self { key, names: (english, german), redirects: false }
+    }
+
+    pub fn name(&self, language: Language) -> &'static str {
+        language.pick(self.names.0, self.names.1)
+    }
+}
+
+pub const INVOICE: &PaymentMethod = &PaymentMethod::offline("invoice", "Invoice", "Rechnung");
+const PREPAYMENT: &PaymentMethod = &PaymentMethod::offline("prepayment", "Prepayment", "Vorkasse");
+const CASH: &PaymentMethod = &PaymentMethod::offline("cash", "Cash on delivery", "Nachnahme");
+const DEBIT: &PaymentMethod = &PaymentMethod::offline("debit", "Direct debit", "Lastschrift");
+const ONLINE: &PaymentMethod =
+    &PaymentMethod { key: "online", names: ("Online payment", "Online-Zahlung"), redirects: true };
+const COURIER: &ShippingMethod = &ShippingMethod { id: 3, name: "Courier", price: 1500 };
+const MEMBER_DELIVERY: &ShippingMethod = &ShippingMethod { id: 4, name: "Member delivery", price: 290 };
+
+/// As many as `extra_methods` can ask for. Carrier 1 costs 5.10 EUR, and each next one 0.10 more.
+static EXTRA_METHODS: LazyLock<Vec<(ShippingMethod, PaymentMethod)>> = LazyLock::new(|| {
+    let pair = |n: u32| {
+        let (carrier, payment) = (format!("Carrier {n}").leak(), &*format!("Payment {n}").leak());
+        let shipping = ShippingMethod { id: MEMBER_DELIVERY.id + n, name: carrier, price: 500 + 10 * i64::from(n) };
+        (shipping, PaymentMethod::offline(format!("extra_{n}").leak(), payment, payment))
+    };
+    (1..=u8::MAX.into()).map(pair).collect()
+});
 
 pub fn list_shipping(call: &mut Call, _: &mut State) -> Result {
-    let only_available = truthy(call.parameter("onlyAvailable"));
-    let methods = SHIPPING_METHODS.iter().filter(|method| !only_available || is_available(&call.visit, method));
-    criteria::list(call, "shipping_method", "", methods.map(|method| shipping(method)))
+    let methods =
+        offered_shipping(&call.visit).filter(|method| !only_available(call) || is_available(&call.visit, method));
+    criteria::list(call, "shipping_method", "", methods.map(shipping))
 }
 
 pub fn list_payment(call: &mut Call, _: &mut State) -> Result {
-    let only_available = truthy(call.parameter("onlyAvailable"));
-    let methods =
-        offered_payments(&call.visit).filter(|method| !only_available || is_payable(&call.visit, method, &call.cart));
+    let methods = offered_payments(&call.visit)
+        .filter(|method| !only_available(call) || is_payable(&call.visit, method, call.cart.pieces()));
     criteria::list(call, "payment_method", "", methods.map(|method| payment(&call.visit, method)))
 }
 
-pub fn is_payable(visit: &Visit, method: &PaymentMethod, cart: &Cart) -> bool {
-    let pieces: u64 = cart.lines.iter().map(|line| u64::from(line.quantity)).sum();
-    method.key != "prepayment" || !visit.settings.prepayment_from_two_pieces || pieces >= 2
+fn only_available(call: &Call) -> bool {
+    truthy(&call.query["onlyAvailable"])
+        || (truthy(&call.body["onlyAvailable"]) && !call.visit.settings.cached_method_lists)
 }
 
 pub fn offered_payments(visit: &Visit) -> impl Iterator<Item = &'static PaymentMethod> {
-    PAYMENT_METHODS.into_iter().filter(|method| !method.redirects || visit.settings.redirecting_payment)
+    let settings = visit.settings;
+    [INVOICE, PREPAYMENT]
+        .into_iter()
+        .chain(settings.redirecting_payment.then_some(ONLINE))
+        .chain(settings.cash_on_delivery.then_some(CASH))
+        .chain(settings.methods_for_customers.then_some(DEBIT))
+        .chain(EXTRA_METHODS.iter().take(settings.extra_methods.into()).map(|(_, payment)| payment))
 }
 
-/// Express is for Germany only.
+pub fn offered_shipping(visit: &Visit) -> impl Iterator<Item = &'static ShippingMethod> {
+    let settings = visit.settings;
+    SHIPPING_METHODS
+        .iter()
+        .copied()
+        .chain(settings.cash_on_delivery.then_some(COURIER))
+        .chain(settings.methods_for_customers.then_some(MEMBER_DELIVERY))
+        .chain(EXTRA_METHODS.iter().take(settings.extra_methods.into()).map(|(shipping, _)| shipping))
+}
+
+pub fn is_payable(visit: &Visit, method: &PaymentMethod, pieces: u64) -> bool {
+    match method {
+        PREPAYMENT => !visit.settings.prepayment_from_two_pieces || pieces >= 2,
+        DEBIT => visit.is_customer(),
+        _ => true,
+    }
+}
+
 pub fn is_available(visit: &Visit, method: &ShippingMethod) -> bool {
-    method == STANDARD_SHIPPING || visit.country() == GERMANY
+    match method {
+        EXPRESS_SHIPPING => visit.country() == GERMANY,
+        COURIER => visit.context.payment == CASH,
+        MEMBER_DELIVERY => visit.is_customer(),
+        _ => true,
+    }
 }
 
-/// In gross euro cents, for the context's method.
+/// In gross euro cents, for the context's method. One that is not available has its price too.
 pub fn shipping_price(visit: &Visit) -> i64 {
+    let is_island = visit.shipping_address().is_some_and(|address| address["zipcode"] == ISLAND_POSTCODE);
     match visit.context.shipping {
-        method if method != STANDARD_SHIPPING => method.price,
-        _ if visit.country() != GERMANY => ABROAD_PRICE,
-        _ if visit.shipping_address().is_some_and(|address| address["zipcode"] == ISLAND_POSTCODE) => ISLAND_PRICE,
+        EXPRESS_SHIPPING if visit.context.payment == CASH => EXPRESS_SHIPPING.price + CASH_SURCHARGE,
+        STANDARD_SHIPPING if visit.country() != GERMANY => ABROAD_PRICE,
+        STANDARD_SHIPPING if is_island => ISLAND_PRICE,
         method => method.price,
     }
 }
@@ -77,7 +132,7 @@ pub fn shipping(method: &ShippingMethod) -> Value {
     let fields = json!({
         "active": true, "position": method.id, "deliveryTimeId": delivery_time["id"],
         "deliveryTime": delivery_time, "prices": [], "taxType": "auto",
-        "technicalName": format!("shipping_{}", method.name.to_lowercase()),
+        "technicalName": format!("shipping_{}", method.name.to_lowercase().replace(' ', "_")),
     });
     let unset = "translations availabilityRule mediaId media tags tax";
     let texts = json!({"name": method.name, "description": null, "trackingUrl": null});
@@ -96,7 +151,7 @@ pub fn payment(visit: &Visit, method: &PaymentMethod) -> Value {
         "synchronous": !method.redirects, "asynchronous": method.redirects,
         "prepared": false, "refundable": false, "recurring": false,
     });
-    let name = visit.language.pick(method.names.0, method.names.1);
+    let name = method.name(visit.language);
     let texts = json!({"name": name, "distinguishableName": name, "description": null});
     translate(entity("payment_method", &payment_id(method), fields, "translations mediaId media"), texts)
 }

@@ -2,6 +2,8 @@
 
 mod accounts;
 mod addresses;
+mod associations;
+mod business;
 mod calculation;
 mod call;
 mod cart;
@@ -9,6 +11,7 @@ mod cart_view;
 mod carts;
 mod categories;
 mod context;
+mod countries;
 mod criteria;
 mod encode;
 mod entity;
@@ -17,22 +20,29 @@ mod filter;
 mod listing;
 mod logins;
 mod methods;
+mod options;
 mod order;
+mod order_states;
 mod orders;
+mod payments;
 mod prices;
 mod product;
 mod products;
+pub mod provider;
 mod reference;
 mod routes;
 mod sessions;
 #[cfg(test)]
 mod tests;
+mod visit;
 
 pub use self::accounts::account_id;
-use self::call::{Call, Visit};
+use self::call::Call;
 use self::error::{Error, Result};
 pub use self::methods::ISLAND_POSTCODE;
+pub use self::order::Order;
 pub use self::product::product_id;
+use self::visit::Visit;
 use super::catalog::Catalog;
 use super::wire::{Request, Response, respond, with_header};
 use super::{CUSTOMERS, Shop, UNLOCKED_TIME, ids};
@@ -45,6 +55,7 @@ pub struct State {
     pub orders: Vec<order::Order>,
     pub guests_registered: usize,
     accounts: Vec<accounts::Account>,
+    payment_links: provider::Links,
     throttle: logins::Throttle,
 }
 
@@ -59,6 +70,7 @@ impl State {
             guests_registered: 0,
             accounts,
             sessions: Default::default(),
+            payment_links: Default::default(),
             throttle: Default::default(),
         }
     }

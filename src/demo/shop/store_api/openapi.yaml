@@ -47,6 +47,16 @@ paths:
       parameters: [{ $ref: '#/components/parameters/language' }]
       requestBody: *criteria
       responses: { '200': { description: Success. } }
+  /country-state/{countryId}:
+    post:
+      operationId: readCountryState
+      tags: [System & Context, "Endpoints supporting Criteria "]
+      summary: List the states of a country
+      parameters:
+        - { name: countryId, in: path, required: true, schema: { type: string } }
+        - { $ref: '#/components/parameters/language' }
+      requestBody: *criteria
+      responses: { '200': { description: Success. } }
   /salutation:
     post:
       operationId: readSalutation
@@ -249,6 +259,21 @@ paths:
       parameters: [{ $ref: '#/components/parameters/language' }]
       requestBody: { required: true, content: { application/json: { schema: { $ref: '#/components/schemas/Criteria' } } } }
       responses: { '200': { description: Success., content: { application/json: { schema: { $ref: '#/components/schemas/OrderList' } } } } }
+      security: [{ ApiKey: [], ContextToken: [] }]
+  /order/payment:
+    post:
+      operationId: orderSetPayment
+      tags: [Order]
+      summary: Set the payment method of an order that is not paid
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              required: [paymentMethodId, orderId]
+              properties: { paymentMethodId: { type: string }, orderId: { type: string } }
+      responses: { '200': { description: Success. } }
       security: [{ ApiKey: [], ContextToken: [] }]
   /order/state/cancel:
     post:

@@ -6,10 +6,14 @@ use serde_json::{Value, json};
 
 use super::accounts::Account;
 use super::calculation::Calculation;
-use super::call::{MAIN_CHANNEL, Visit};
+use super::call::MAIN_CHANNEL;
 use super::cart::{Cart, Line};
-use super::entity::{LIVE_VERSION, entity, number, timestamp, translate, without};
+use super::entity::{LIVE_VERSION, entity, number, timestamp, without};
+use super::methods::PaymentMethod;
+use super::order_states::state;
+use super::prices::Price;
 use super::sessions::Context;
+use super::visit::Visit;
 use super::{cart_view, context, methods, product_id, reference};
 use crate::demo::shop::catalog::{Catalog, Language};
 use crate::demo::shop::customers::{Customer, past_order_time};
@@ -21,7 +25,6 @@ const FIRST_ORDER_NUMBER: usize = 10_000;
 pub struct Order {
     pub placed: PlacedOrder,
     pub(super) account: String,
-    pub(super) payment_redirects: bool,
     pub(super) entity: Value,
 }
 
@@ -39,15 +42,10 @@ pub fn past(catalog: &Catalog, shop_url: &str, account: &Account, customer: &Cus
     let id = product_id(customer.ordered_sku);
     let cart = Cart { lines: vec![Line { id: id.clone(), product_id: id, quantity: 1 }], code: None };
     let mut order = Order::new(&visit, account, &Calculation::of(&visit, &cart), index, past_order_time());
-    order.entity["stateMachineState"] = state("completed", "Done");
-    order.entity["transactions"][0]["stateMachineState"] = state("paid", "Paid");
-    order.entity["deliveries"][0]["stateMachineState"] = state("shipped", "Shipped");
+    order.set_state("completed");
+    order.set_payment_state(0, "paid");
+    order.set_delivery_state("shipped");
     order
-}
-
-pub fn state(technical_name: &str, name: &str) -> Value {
-    let bare = entity("state_machine_state", "", json!({"technicalName": technical_name}), "");
-    translate(without(bare, "id"), json!({"name": name}))
 }
 
 impl Order {
@@ -69,9 +67,11 @@ impl Order {
             entity(alias, &ids::random(), merged(common, fields), unset)
         };
         let price = calculation.price(visit);
-        let shipping_costs = calculation.shipping.as_ref().map(|costs| costs.calculated()).unwrap_or_default();
-        let (billing, shipping) = (address(visit.billing_address(), &id), address(visit.shipping_address(), &id));
-        let mut addresses = vec![&billing, &shipping];
+        let shipping_costs = Price::sum(visit.pricing(), &calculation.shipping).calculated();
+        let billing = address(visit.billing_address(), &id);
+        let is_shipped = calculation.shipping.is_some();
+        let shipping = if is_shipped { address(visit.shipping_address(), &id) } else { Value::Null };
+        let mut addresses: Vec<_> = [&billing, &shipping].into_iter().filter(|address| !address.is_null()).collect();
         addresses.dedup();
 
         let [earliest, latest] = cart_view::delivery_dates(time);
@@ -81,13 +81,7 @@ impl Order {
             "shippingMethod": methods::shipping(visit.context.shipping),
             "shippingCosts": shipping_costs,
             "shippingDateEarliest": earliest, "shippingDateLatest": latest, "trackingCodes": [],
-            "stateMachineState": state("open", "Open"),
-        });
-        let transaction = json!({
-            "paymentMethodId": methods::payment_id(visit.context.payment),
-            "paymentMethod": methods::payment(visit, visit.context.payment),
-            "amount": cart_view::payment_amount(&price), "stateMachineState": state("open", "Open"),
-            "validationData": [],
+            "stateMachineState": state("open"),
         });
         let items = cart_view::line_items(visit, calculation).into_iter().zip(1..);
         let items =
@@ -110,9 +104,9 @@ impl Order {
             "orderCustomer": order_customer(account),
             "billingAddressId": billing["id"], "billingAddress": billing, "addresses": addresses,
             "lineItems": Value::from_iter(items),
-            "deliveries": [part("order_delivery", delivery, "positions")],
-            "transactions": [part("order_transaction", transaction, "captures")],
-            "stateMachineState": state("open", "Open"), "documents": [],
+            "deliveries": Value::from_iter(is_shipped.then(|| part("order_delivery", delivery, "positions"))),
+            "transactions": [transaction(visit, &id, visit.context.payment, &price, time)],
+            "stateMachineState": state("open"), "documents": [],
         });
         let unset = "language tags customerComment affiliateCode campaignCode createdById updatedById source";
         let quantities = calculation.positions.iter().map(|p| (p.article.variant.sku.clone(), p.line.quantity));
@@ -127,10 +121,20 @@ impl Order {
                 comment: None,
             },
             account: account.id.clone(),
-            payment_redirects: visit.context.payment.redirects,
             entity: entity("order", &id, merged(fields, amounts), unset),
         }
     }
+}
+
+/// An open transaction over the whole of `price`.
+pub fn transaction(visit: &Visit, order_id: &str, method: &PaymentMethod, price: &Value, time: SystemTime) -> Value {
+    let fields = json!({
+        "versionId": LIVE_VERSION, "createdAt": timestamp(time), "orderId": order_id, "orderVersionId": LIVE_VERSION,
+        "paymentMethodId": methods::payment_id(method), "paymentMethod": methods::payment(visit, method),
+        "amount": cart_view::payment_amount(price), "stateMachineState": state("open"),
+        "validationData": [],
+    });
+    entity("order_transaction", &ids::random(), fields, "captures")
 }
 
 /// A copy, so that later changes to the customer's address leave the order alone.
@@ -149,12 +153,16 @@ fn order_customer(account: &Account) -> Value {
 fn line_item(item: &Value, position: u32) -> Value {
     let copied =
         "referencedId quantity label description good removable stackable priceDefinition payload type cover states";
+    let download = (item["states"][0] == "is-download").then(|| {
+        let fields = json!({"versionId": LIVE_VERSION, "position": 1, "accessGranted": false});
+        entity("order_line_item_download", &ids::random(), fields, "")
+    });
     let own = json!({
         "identifier": item["id"],
         "productId": (item["type"] == "product").then_some(&item["referencedId"]),
         "promotionId": item["payload"]["promotionId"], "coverId": item["cover"]["id"],
         "position": position, "unitPrice": item["price"]["unitPrice"],
-        "totalPrice": item["price"]["totalPrice"], "downloads": [],
+        "totalPrice": item["price"]["totalPrice"], "downloads": Value::from_iter(download),
     });
     merged(copied.split(' ').map(|field| (field, item[field].clone())).collect(), own)
 }

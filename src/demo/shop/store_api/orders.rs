@@ -1,4 +1,4 @@
-//! Placing, paying, listing and cancelling orders.
+//! Placing, listing and cancelling orders.
 
 use std::time::SystemTime;
 
@@ -9,20 +9,20 @@ use super::call::Call;
 use super::criteria::Criteria;
 use super::entity::loaded;
 use super::error::{Error, Result, valid_id};
-use super::order::{self, Order};
+use super::order::Order;
 use super::{State, context};
-use crate::demo::shop::pages;
-use crate::demo::shop::wire::{filled, merged, nulls};
+use crate::demo::shop::wire::{entries, filled, merged, nulls, php_map};
 
 const LOADED_AFTER_PLACING: &str = "currency stateMachineState orderCustomer.salutation addresses.country \
     lineItems.cover transactions.paymentMethod transactions.stateMachineState \
-    deliveries.shippingMethod deliveries.shippingOrderAddress.country deliveries.stateMachineState";
+    deliveries.shippingMethod deliveries.shippingOrderAddress.country deliveries.stateMachineState \
+    addresses.countryState deliveries.shippingOrderAddress.countryState lineItems.downloads";
 
 /// An empty or missing `hash` skips the check.
 pub fn place(call: &mut Call, state: &mut State) -> Result {
     let account = call.buyer()?;
     let calculation = Calculation::of(&call.visit, &call.cart);
-    let hash = filled(&call.body["hash"]).filter(|_| !call.visit.settings.without_hash);
+    let hash = filled(&call.body["hash"]).filter(|_| call.visit.settings.has_cart_hash());
     if hash.is_some_and(|hash| hash != calculation.hash(&call.visit)) {
         let detail = format!("Content hash mismatch for cart token: {}", call.token);
         return Err(Error::new(409, "CHECKOUT__CART_HASH_MISMATCH", detail).with(json!({"token": call.token})));
@@ -31,7 +31,7 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
 
     let mut order = Order::new(&call.visit, account, &calculation, state.orders.len(), SystemTime::now());
     for field in ["customerComment", "affiliateCode", "campaignCode"] {
-        order.entity[field] = json!(filled(&call.body[field]));
+        order.entity[field] = json!(filled(&call.body[field]).map(|text| strip_tags(text.trim())));
     }
     order.placed.comment = order.entity["customerComment"].as_str().map(str::to_owned);
     // Only the order list has the billing address; here it must be found in `addresses`.
@@ -46,6 +46,21 @@ pub fn place(call: &mut Call, state: &mut State) -> Result {
         return Err(Error::new(404, code, "The order was stored, but a later step failed."));
     }
     call.reply(loaded(entity, LOADED_AFTER_PLACING)?)
+}
+
+/// As PHP's `strip_tags`: a `<` that no space follows takes all up to the next `>` with it, or all that is left.
+fn strip_tags(text: &str) -> String {
+    let (mut kept, mut in_tag) = (String::new(), false);
+    let mut characters = text.chars().peekable();
+    while let Some(character) = characters.next() {
+        match character {
+            '<' if !characters.peek().is_some_and(|next| next.is_whitespace()) => in_tag = true,
+            '>' if in_tag => in_tag = false,
+            _ if in_tag => {}
+            _ => kept.push(character),
+        }
+    }
+    kept
 }
 
 /// A blocked cart is the caller's mistake, but answered with a 500.
@@ -64,12 +79,6 @@ fn check_orderable(calculation: &Calculation) -> Result<()> {
     Ok(())
 }
 
-pub fn handle_payment(call: &mut Call, state: &mut State) -> Result {
-    let order = find(call, state)?;
-    let number = order.entity["orderNumber"].as_str().unwrap_or_default();
-    call.reply_redirect(order.payment_redirects.then(|| pages::payment_url(call.visit.shop_url, number)))
-}
-
 /// State, lines and payments are null unless `associations` asks for them.
 pub fn list(call: &mut Call, state: &mut State) -> Result {
     let criteria = Criteria::read(call, "")?;
@@ -80,7 +89,11 @@ pub fn list(call: &mut Call, state: &mut State) -> Result {
         None => vec![by_deep_link(call, &criteria, orders)?],
     };
     let orders = criteria.search("order", visible.into_iter().map(|order| order.entity.clone()))?;
-    call.reply(json!({"apiAlias": "order-route-response-struct", "orders": orders, "paymentChangeable": []}))
+    // This looks only for promotions that depend on the payment method, so it is true for a paid order too.
+    let checked = entries(&orders["elements"]).iter().filter(|_| *call.parameter("checkPromotion") == true);
+    let changeable =
+        php_map(checked.filter_map(|order| Some((order["id"].as_str()?.to_owned(), true.into()))).collect());
+    call.reply(json!({"apiAlias": "order-route-response-struct", "orders": orders, "paymentChangeable": changeable}))
 }
 
 /// Anyone can read a guest's order with its `deepLinkCode`, e-mail and billing postcode.
@@ -116,11 +129,11 @@ pub fn cancel(call: &mut Call, state: &mut State) -> Result {
     if order.account != account.id {
         return Err(unknown_order(call.parameter("orderId").as_str().unwrap_or_default()));
     }
-    order.entity["stateMachineState"] = order::state("cancelled", "Cancelled");
+    order.set_state("cancelled");
     call.reply(order.entity["stateMachineState"].clone())
 }
 
-fn find<'a>(call: &Call, state: &'a mut State) -> Result<&'a mut Order> {
+pub fn find<'a>(call: &Call, state: &'a mut State) -> Result<&'a mut Order> {
     let given = call.parameter("orderId");
     Error::all(Error::blank(&json!({"orderId": given}), "orderId"))?;
     let id = valid_id(given.as_str().unwrap_or_default())?;

@@ -79,8 +79,12 @@ impl Price {
         })
     }
 
+    fn taxed_shares(&self) -> impl Iterator<Item = (&u32, &(i64, i64))> {
+        self.shares.iter().rev().filter(|_| !self.pricing.tax_free)
+    }
+
     fn taxes(&self) -> Value {
-        let taxes = self.shares.iter().rev().map(|(rate, &(amount, tax))| {
+        let taxes = self.taxed_shares().map(|(rate, &(amount, tax))| {
             json!({
                 "tax": self.decimal(tax), "taxRate": rate, "price": self.decimal(amount),
                 "apiAlias": "cart_tax_calculated",
@@ -90,7 +94,7 @@ impl Price {
     }
 
     fn tax_rules(&self) -> Value {
-        let rules = self.shares.iter().rev().map(|(rate, (amount, _))| {
+        let rules = self.taxed_shares().map(|(rate, (amount, _))| {
             let percentage = if self.total() == 0 { 100.0 } else { *amount as f64 * 100.0 / self.total() as f64 };
             json!({"taxRate": rate, "percentage": number(percentage), "apiAlias": "cart_tax_rule"})
         });

@@ -2,11 +2,12 @@
 
 use serde_json::{Value, json};
 
-use super::call::Visit;
 use super::entity::{HIDDEN, LIVE_VERSION, entity, translate};
+use super::options::{option, option_ids};
 use super::prices::Price;
+use super::visit::Visit;
 use super::{categories, reference};
-use crate::demo::shop::catalog::{Article, Catalog, Language, Product, Text, option_label};
+use crate::demo::shop::catalog::{Article, Catalog, Product};
 use crate::demo::shop::ids;
 use crate::demo::shop::wire::merged;
 
@@ -34,53 +35,92 @@ pub fn max_purchase(article: Article) -> u32 {
     article.most().unwrap_or(MAX_PURCHASE).min(MAX_PURCHASE)
 }
 
-/// A row that no cart takes.
-pub fn parent(visit: &Visit, product: &Product) -> Option<Value> {
-    let (id, first) = (parent_id(product)?, product.articles().next()?);
-    let children: Value = product.articles().map(|child| article(visit, child)).collect();
+pub fn states(product: &Product) -> [&'static str; 1] {
+    [if product.is_download { "is-download" } else { "is-physical" }]
+}
+
+/// The parent, if there is one, and its variants. No cart takes a parent.
+///
+/// Only `with_children` fills `children` and `parent.children`, which is slow for a large family.
+pub fn family(visit: &Visit, product: &Product, with_children: bool) -> Vec<Value> {
+    let mut rows = articles(visit, product);
+    let (Some(id), Some(first)) = (parent_id(product), product.articles().next()) else { return rows };
     let fields = json!({
         "id": id, "productNumber": product.sku, "childCount": product.variants.len(),
-        "children": children,
         "stock": 0, "availableStock": 0, "available": true,
     });
-    Some(merged(plain(visit, first), fields))
+    let mut parent = merged(plain(visit, first, shared(visit, product)), fields);
+    if with_children {
+        parent["children"] = rows.clone().into();
+        let siblings: Value = rows.iter().map(|row| json!({"id": row["id"]})).collect();
+        rows.iter_mut().for_each(|row| row[HIDDEN]["parent"]["children"] = siblings.clone());
+    }
+    rows.insert(0, parent);
+    rows
+}
+
+/// The ids and numbers of a whole family as one row, which is much cheaper than its real rows.
+pub fn outline(product: &Product) -> Value {
+    let numbers: Vec<_> = product.variants.iter().map(|variant| &variant.sku).chain([&product.sku]).collect();
+    let ids: Vec<_> = numbers.iter().map(|number| product_id(number)).collect();
+    let parent = json!({"id": parent_id(product), "productNumber": product.sku, "children": {"id": ids}});
+    json!({"id": ids, "productNumber": numbers, "parentId": [parent_id(product), null], "parent": [parent, null]})
+}
+
+/// [`article`] for each of a product's active variants.
+pub fn articles(visit: &Visit, product: &Product) -> Vec<Value> {
+    let shared = shared(visit, product);
+    product.articles().map(|article| row(visit, article, shared.clone())).collect()
 }
 
 /// A plain product, or a variant. A variant has no texts of its own: they are only in `translated`.
 pub fn article(visit: &Visit, article: Article) -> Value {
-    let mut row = plain(visit, article);
+    row(visit, article, shared(visit, article.product))
+}
+
+fn row(visit: &Visit, article: Article, shared: Value) -> Value {
+    let mut row = plain(visit, article, shared);
     let Some(parent) = parent_id(article.product) else { return row };
-    let siblings = article.product.articles().map(|sibling| json!({"id": product_id(&sibling.variant.sku)}));
-    row[HIDDEN]["parent"] = json!({
-        "id": parent, "productNumber": article.product.sku, "children": Value::from_iter(siblings),
-    });
-    let options: Value = article.variant.options.iter().map(|(key, value)| option(visit, key, value)).collect();
+    row[HIDDEN]["parent"] = json!({"id": parent, "productNumber": article.product.sku, "children": []});
+    row["options"] = article.variant.options.iter().map(|(key, value)| option(visit, key, value)).collect();
     let fields = json!({
-        "parentId": parent, "childCount": null, "name": null, "description": null,
-        "options": options, "optionIds": option_ids(article),
+        "parentId": parent, "childCount": null, "name": null, "description": null, "optionIds": option_ids(article),
     });
     merged(row, fields)
 }
 
-fn plain(visit: &Visit, article: Article) -> Value {
+fn plain(visit: &Visit, article: Article, shared: Value) -> Value {
     let Article { product, variant } = article;
-    let id = product_id(&variant.sku);
     let price = |euro_cents, quantity| Price::of(visit.pricing(), euro_cents, product.tax_rate, quantity).calculated();
     let base_price = price(variant.overridden_price.unwrap_or(variant.price), 1);
+    let lowest_price = price(visit.unit_price(variant, u32::MAX), 1);
+    // A customer's own price shows as a single tier, beside the base price that everyone sees.
+    let tiers = visit.own_price(variant).map_or_else(|| tiers(article).collect(), |own| vec![(own, 1)]);
+    let fields = json!({
+        HIDDEN: {"price": base_price["unitPrice"], "cheapestPrice": lowest_price["unitPrice"]},
+        "id": product_id(&variant.sku), "productNumber": variant.sku,
+        "stock": variant.stock, "availableStock": variant.stock, "available": article.available(),
+        "calculatedMaxPurchase": max_purchase(article), "calculatedPrice": base_price,
+        "calculatedPrices": Value::from_iter(tiers.into_iter().map(|(cents, n)| price(cents, n))),
+    });
+    merged(shared, fields)
+}
+
+/// What all rows of a family have in common.
+fn shared(visit: &Visit, product: &Product) -> Value {
     let (tax, delivery_time, manufacturer) =
         (reference::tax(product.tax_rate), reference::delivery_time(), manufacturer(product));
     let trail: Vec<_> =
         visit.catalog.trail(product.category).into_iter().map(|n| categories::tree(visit, n, 0)).collect();
     let cover = cover(visit, product);
+    let dynamic = visit.catalog.categories.iter().filter(|category| category.selects(product));
+    let streams: Vec<_> = dynamic.filter_map(categories::stream_id).collect();
     let fields = json!({
-        HIDDEN: {"price": base_price["unitPrice"], "cheapestPrice": price(variant.unit_price(u32::MAX), 1)["unitPrice"]},
-        "versionId": LIVE_VERSION, "productNumber": variant.sku, "childCount": 0, "active": true,
-        "sales": product.sold,
+        "versionId": LIVE_VERSION, "childCount": 0, "active": true, "sales": product.sold,
         "displayGroup": ids::stable("display-group", &product.sku),
-        "stock": variant.stock, "availableStock": variant.stock, "available": article.available(),
         "isCloseout": !product.backorder, "purchaseSteps": 1, "minPurchase": product.min_purchase,
-        "maxPurchase": product.max_purchase, "calculatedMaxPurchase": max_purchase(article),
-        "shippingFree": false, "markAsTopseller": false, "isNew": false, "states": ["is-physical"],
+        "maxPurchase": product.max_purchase, "streamIds": (!streams.is_empty()).then_some(streams),
+        "shippingFree": false, "markAsTopseller": false, "isNew": false, "states": states(product),
         "customFields": {},
     });
     let related = json!({
@@ -91,12 +131,10 @@ fn plain(visit: &Visit, article: Article) -> Value {
         "categoryIds": [categories::category_id(product.category)], "categories": [trail.last()],
         "categoryTree": category_ids(visit, product), "categoriesRo": trail,
         "options": [], "properties": [], "children": [], "seoUrls": [],
-        "calculatedPrice": base_price,
-        "calculatedPrices": Value::from_iter(tiers(article).map(|(cents, n)| price(cents, n))),
         "calculatedCheapestPrice": cheapest_price(visit, product),
     });
     let unset = "parentId parent optionIds propertyIds ean manufacturerNumber unitId unit restockTime purchaseUnit \
-                 referenceUnit weight width height length releaseDate streamIds tagIds tags cmsPageId cmsPage \
+                 referenceUnit weight width height length releaseDate tagIds tags cmsPageId cmsPage \
                  translations configuratorSettings productReviews ratingAverage mainCategories crossSellings \
                  canonicalProductId canonicalProduct streams downloads sortedProperties seoCategory";
     let texts = json!({
@@ -105,7 +143,7 @@ fn plain(visit: &Visit, article: Article) -> Value {
         "metaTitle": null, "metaDescription": null, "keywords": null, "packUnit": null,
         "packUnitPlural": null,
     });
-    translate(entity("product", &id, merged(fields, related), unset), texts)
+    translate(entity("product", &product_id(&product.sku), merged(fields, related), unset), texts)
 }
 
 /// Each tier's price and `quantity`, which is its upper end, but the last tier's start.
@@ -116,10 +154,10 @@ fn tiers(Article { variant, .. }: Article<'_>) -> impl Iterator<Item = (i64, u32
 
 /// Over all variants and tiers.
 fn cheapest_price(visit: &Visit, product: &Product) -> Value {
-    let offers = product.articles().map(|article| (article.variant.unit_price(u32::MAX), &article.variant.sku));
+    let offers = product.articles().map(|article| (visit.unit_price(article.variant, u32::MAX), &article.variant.sku));
     let Some((lowest, sku)) = offers.min() else { return Value::Null };
     let extra = json!({
-        "hasRange": product.articles().any(|article| article.variant.price != lowest),
+        "hasRange": product.articles().any(|article| visit.unit_price(article.variant, 1) != lowest),
         "variantId": product_id(sku), "apiAlias": "calculated_cheapest_price",
     });
     merged(Price::of(visit.pricing(), lowest, product.tax_rate, 1).calculated(), extra)
@@ -158,33 +196,4 @@ pub fn media(visit: &Visit, product: &Product) -> Value {
         "fileSize metaData uploadedAt translations config",
     );
     translate(bare, json!({"alt": product.name.get(visit.language), "title": null}))
-}
-
-pub fn option_ids(article: Article) -> Vec<String> {
-    article.variant.options.iter().map(|(key, value)| option_id(key, value)).collect()
-}
-
-fn option_id(key: &str, value: &Text) -> String {
-    ids::stable(key, value.get(Language::English))
-}
-
-pub fn option(visit: &Visit, key: &str, value: &Text) -> Value {
-    let group = option_group(visit, key);
-    let fields = json!({"groupId": group["id"], "group": group, "position": 1});
-    let bare = entity("property_group_option", &option_id(key, value), fields, "colorHexCode mediaId media");
-    named(visit, bare, value.get(visit.language))
-}
-
-pub fn option_group(visit: &Visit, key: &str) -> Value {
-    let fields = json!({
-        "displayType": "text", "sortingType": "alphanumeric", "position": 1, "filterable": true,
-        "visibleOnProductDetailPage": true,
-    });
-    let bare = entity("property_group", &ids::stable("option-group", key), fields, "description options");
-    named(visit, bare, option_label(key, visit.language))
-}
-
-/// Outside the default language, only `translated` has the name.
-fn named(visit: &Visit, entity: Value, name: &str) -> Value {
-    merged(translate(entity, json!({"name": name})), json!({"name": visit.language.pick(Some(name), None)}))
 }

@@ -2,21 +2,33 @@
 
 use serde_json::{Value, json};
 
-use super::call::{Call, Visit};
+use super::call::Call;
 use super::criteria::{self, Criteria};
 use super::entity::loaded;
 use super::error::{Error, Result, valid_id};
-use super::{State, product};
+use super::options::{option, option_group, option_ids};
+use super::visit::Visit;
+use super::{State, filter, product};
 use crate::demo::shop::catalog::{Article, Product};
 use crate::demo::shop::wire::{entries, merged};
 
+/// From this many variants, a family's rows are built only if the filters can match one.
+const LARGE_FAMILY: usize = 20;
+
 /// Lists parents and their variants side by side.
 pub fn list(call: &mut Call, _: &mut State) -> Result {
-    let visit = &call.visit;
-    let family = |family| {
-        product::parent(visit, family).into_iter().chain(family.articles().map(|a| product::article(visit, a)))
+    let criteria = Criteria::read(call, "")?;
+    let is_worth_building = |family: &&Product| {
+        family.variants.len() < LARGE_FAMILY || {
+            let outline = product::outline(family);
+            criteria.filters.iter().all(|filter| filter::may_pass(&outline, filter))
+        }
     };
-    criteria::list(call, "product", "", visit.catalog.listed().flat_map(family))
+    let (families, with_children) =
+        (call.visit.catalog.listed().filter(is_worth_building), criteria.mentions("children"));
+    call.reply(
+        criteria.search("product", families.flat_map(|family| product::family(&call.visit, family, with_children)))?,
+    )
 }
 
 /// Asked for a parent, this answers with one of its variants, under that variant's id.
@@ -30,7 +42,7 @@ pub fn detail(call: &mut Call, _: &mut State) -> Result {
 pub fn find_variant(call: &mut Call, _: &mut State) -> Result {
     let options = entries(&call.body["options"]);
     let has_options = |article: &Article| {
-        let own = product::option_ids(*article);
+        let own = option_ids(*article);
         options.iter().all(|option| own.iter().any(|id| option == id))
     };
     let found = find(call)?.product.articles().find(has_options);
@@ -69,8 +81,8 @@ fn configurator(visit: &Visit, family: &Product) -> Value {
                 values.push(value);
             }
         }
-        let options: Value = values.into_iter().map(|value| product::option(visit, key, value)).collect();
-        merged(product::option_group(visit, key), json!({"options": options}))
+        let options: Value = values.into_iter().map(|value| option(visit, key, value)).collect();
+        merged(option_group(visit, key), json!({"options": options}))
     });
     groups.collect()
 }

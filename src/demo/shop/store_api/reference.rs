@@ -1,4 +1,4 @@
-//! Currencies, languages, countries, salutations and taxes.
+//! Currencies, languages, salutations and taxes.
 
 use serde_json::{Value, json};
 
@@ -9,11 +9,8 @@ use super::entity::{entity, number, translate};
 use super::error::Result;
 use crate::demo::shop::catalog::Language;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{AUSTRIA, COUNTRIES, CURRENCIES, Country, Currency, EURO, GERMANY};
+use crate::demo::shop::pricing::{CURRENCIES, Currency, EURO};
 
-/// The sales channel lists Switzerland, but does not deliver there.
-pub const LISTED_COUNTRIES: [&Country; 3] =
-    [GERMANY, AUSTRIA, &Country { iso2: "CH", iso3: "CHE", name: "Switzerland", postcode_pattern: r"\d{4}" }];
 pub const NOT_SPECIFIED: &str = "not_specified";
 const SALUTATIONS: [(&str, &str); 3] = [("mr", "Mr."), ("mrs", "Mrs."), (NOT_SPECIFIED, "Not specified")];
 
@@ -25,10 +22,6 @@ pub fn currencies(call: &mut Call, _: &mut State) -> Result {
 
 pub fn languages(call: &mut Call, _: &mut State) -> Result {
     criteria::list(call, "language", "", Language::ALL.map(language))
-}
-
-pub fn countries(call: &mut Call, _: &mut State) -> Result {
-    criteria::list(call, "country", "", LISTED_COUNTRIES.map(country))
 }
 
 pub fn salutations(call: &mut Call, _: &mut State) -> Result {
@@ -73,35 +66,6 @@ fn language(language: Language) -> Value {
         "name": language.pick("English", "Deutsch"),
     });
     entity("language", &language_id(language), fields, "parentId parent children")
-}
-
-pub fn country_id(country: &Country) -> String {
-    ids::stable("country", country.iso2)
-}
-
-pub fn find_country(id: &Value) -> Option<&'static Country> {
-    LISTED_COUNTRIES.into_iter().find(|country| *id == country_id(country))
-}
-
-pub fn country(country: &Country) -> Value {
-    let tax_free = json!({
-        "enabled": false, "currencyId": currency_id(EURO), "amount": 0,
-        "apiAlias": "shopware_core_framework_data_abstraction_layer_tax_free_config",
-    });
-    let fields = json!({
-        "iso": country.iso2, "iso3": country.iso3, "position": 1, "active": true,
-        "shippingAvailable": COUNTRIES.contains(&country), "isEu": COUNTRIES.contains(&country),
-        "displayStateInRegistration": false, "forceStateInRegistration": false, "states": [],
-        "checkVatIdPattern": false, "vatIdRequired": false, "customerTax": tax_free,
-        "companyTax": tax_free, "postalCodeRequired": true, "checkPostalCodePattern": false,
-        "checkAdvancedPostalCodePattern": false,
-        "defaultPostalCodePattern": country.postcode_pattern,
-    });
-    let format =
-        json!([["address/first_name", "address/last_name"], ["address/street"], ["address/zipcode", "address/city"]]);
-    let country_entity =
-        entity("country", &country_id(country), fields, "vatIdPattern translations advancedPostalCodePattern");
-    translate(country_entity, json!({"name": country.name, "addressFormat": format}))
 }
 
 pub fn salutation_id(key: &str) -> String {

@@ -5,7 +5,8 @@ use serde_json::{Value, json};
 use super::call::Call;
 use super::error::{Error, Result};
 use super::{
-    State, accounts, addresses, carts, categories, context, listing, logins, methods, orders, products, reference,
+    State, accounts, addresses, carts, categories, context, countries, listing, logins, methods, orders, payments,
+    products, reference,
 };
 use crate::demo::shop::wire::Request;
 
@@ -18,7 +19,8 @@ pub const ROUTES: &[(&str, &str, Handler)] = &[
     ("PATCH", "context", context::update),
     ("GET, POST", "currency", reference::currencies),
     ("GET, POST", "language", reference::languages),
-    ("GET, POST", "country", reference::countries),
+    ("GET, POST", "country", countries::list),
+    ("GET, POST", "country-state/*", countries::list_states),
     ("GET, POST", "salutation", reference::salutations),
     ("GET, POST", "shipping-method", methods::list_shipping),
     ("GET, POST", "payment-method", methods::list_payment),
@@ -40,8 +42,9 @@ pub const ROUTES: &[(&str, &str, Handler)] = &[
     ("DELETE", "checkout/cart/line-item", carts::remove),
     ("POST", "checkout/cart/line-item/delete", carts::remove),
     ("POST", "checkout/order", orders::place),
-    ("GET, POST", "handle-payment", orders::handle_payment),
+    ("GET, POST", "handle-payment", payments::handle),
     ("GET, POST", "order", orders::list),
+    ("POST", "order/payment", payments::set_method),
     ("POST", "order/state/cancel", orders::cancel),
     ("POST", "account/register", logins::register),
     ("POST", "account/login", logins::log_in),

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 
 use super::call::Channel;
 use super::cart::Cart;
+use super::countries::CountryState;
 use super::error::{Error, Result};
 use super::methods::{INVOICE, PaymentMethod};
 use crate::demo::shop::catalog::Language;
@@ -21,6 +22,7 @@ pub struct Context {
     pub currency: &'static Currency,
     pub language: Language,
     pub country: &'static Country,
+    pub state: Option<&'static CountryState>,
     pub shipping: &'static ShippingMethod,
     pub payment: &'static PaymentMethod,
     pub account: Option<String>,
@@ -35,6 +37,7 @@ impl Context {
             currency: EURO,
             language: Language::English,
             country: GERMANY,
+            state: None,
             shipping: STANDARD_SHIPPING,
             payment: INVOICE,
             account: None,

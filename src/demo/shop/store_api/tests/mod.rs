@@ -1,5 +1,10 @@
+mod buyers;
+mod catalog;
+mod methods;
 mod ordering;
+mod payments;
 mod races;
+mod states;
 
 use serde_json::{Value, json};
 
@@ -37,9 +42,30 @@ fn each(list: &Value, pointer: &str) -> Value {
     values.into_iter().map(|value| value.pointer(pointer).unwrap().clone()).collect()
 }
 
+fn equals(field: &str, value: impl Into<Value>) -> Value {
+    json!([{"type": "equals", "field": field, "value": value.into()}])
+}
+
+/// The id of the entity whose `field` has this value, from a list route.
+async fn id_of(shop: &SampleShop, route: &str, field: &str, value: &str) -> Value {
+    let criteria = json!({"filter": equals(field, value)});
+    call(shop, "any", &format!("POST {route}"), criteria).await.body["elements"][0]["id"].take()
+}
+
 async fn country(shop: &SampleShop, iso: &str) -> Value {
-    let filter = json!({"filter": [{"type": "equals", "field": "iso", "value": iso}]});
-    call(shop, "any", "POST country", filter).await.body["elements"][0]["id"].clone()
+    id_of(shop, "country", "iso", iso).await
+}
+
+/// `kind` is `shipping` or `payment`.
+async fn choose(shop: &SampleShop, token: &str, kind: &str, name: &str) {
+    let id = id_of(shop, &format!("{kind}-method"), "name", name).await;
+    assert!(id.is_string(), "{name}");
+    call(shop, token, "PATCH context", json!({format!("{kind}MethodId"): id})).await;
+}
+
+async fn latest_order(shop: &SampleShop, token: &str, associations: Value) -> Value {
+    let criteria = json!({"sort": [{"field": "orderNumber", "order": "DESC"}], "associations": associations});
+    call(shop, token, "POST order", criteria).await.body["orders"]["elements"][0].take()
 }
 
 async fn guest(shop: &SampleShop, zipcode: &str) -> Value {
@@ -278,19 +304,6 @@ async fn the_document_describes_exactly_the_routes() {
     }
     assert_eq!(undescribed.len(), 0);
     assert_eq!(document["components"]["schemas"]["CustomerAddress"]["properties"]["street"], json!({"type": "string"}));
-}
-
-#[tokio::test]
-async fn a_redirecting_payment_leads_to_a_page_of_the_shop() {
-    let shop = start().await;
-    shop.configure(|settings| settings.redirecting_payment = true);
-    let buyer = ready_to_order(&shop, guest(&shop, "10115").await).await;
-    let online = call(&shop, &buyer, "GET payment-method", Value::Null).await.body["elements"][2]["id"].take();
-    call(&shop, &buyer, "PATCH context", json!({"paymentMethodId": online})).await;
-    let order = call(&shop, &buyer, "POST checkout/order", Value::Null).await.body;
-    let payment = call(&shop, &buyer, "POST handle-payment", json!({"orderId": order["id"]})).await.body;
-    let page = payment["redirectUrl"].as_str().unwrap().strip_prefix(shop.url()).unwrap();
-    assert_eq!(send(&shop, &format!("GET {page}"), &[], Value::Null).await.unwrap().status, 200);
 }
 
 #[tokio::test]
