@@ -9,9 +9,10 @@ use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use crate::catalog::Catalog;
-use crate::fingerprint::Fingerprint;
-use crate::slots::Slots;
+use crate::client::Services;
 use crate::store::{BadUrl, Store};
+use crate::support::fingerprint::Fingerprint;
+use crate::support::slots::Slots;
 use crate::telemetry::Telemetry;
 use crate::upstream::cache::Cache;
 
@@ -21,10 +22,11 @@ const MAX_KNOWN_KEYS: u64 = 10_000;
 pub struct Gateway {
     catalog: ArcSwap<Catalog>,
     pub store: Store,
-    pub cache: Cache,
+    /// The store and the tasks again, with the cache, as each call takes them along.
+    pub services: Arc<Services>,
     /// Whether the shop accepted an access key when it was last asked.
     pub known_keys: moka::future::Cache<Fingerprint, bool>,
-    pub telemetry: Telemetry,
+    pub telemetry: Arc<Telemetry>,
     pub reloads: watch::Sender<Reloads>,
     pub connections: Slots,
     pub streams: Slots,
@@ -51,15 +53,16 @@ impl Gateway {
             Some(url) => Store::on_redis(url.reveal(), capacity)?,
             None => Store::in_memory(capacity),
         };
+        let (cache, tasks) = (Cache::new(config.limits.cache_bytes.0), TaskTracker::new());
         Ok(Arc::new(Self {
+            services: Arc::new(Services { store: store.clone(), cache, tasks: tasks.clone() }),
             store,
-            cache: Cache::new(config.limits.cache_bytes.0),
             known_keys: moka::future::Cache::builder().max_capacity(MAX_KNOWN_KEYS).time_to_live(KEY_MEMORY).build(),
-            telemetry: Telemetry::new(config),
+            telemetry: Arc::new(Telemetry::new(config)),
             reloads: watch::Sender::new(Reloads { applied: 0, refused: 0, loaded_at: SystemTime::now(), error: None }),
             connections: Slots::default(),
             streams: Slots::default(),
-            tasks: TaskTracker::new(),
+            tasks,
             stopping: CancellationToken::new(),
             catalog: ArcSwap::from_pointee(catalog),
         }))

@@ -1,28 +1,38 @@
 //! An MCP gateway for unmodified Spryker, Shopware and OpenAPI shops.
 //!
-//! `docs/architecture.md` is the map.
+//! `docs/architecture.md` is the map. Only what the binary and the tests need is exported.
 
-pub mod auth;
-pub mod call;
-pub mod catalog;
-pub mod cli;
-pub mod config;
+mod admin;
+mod advertise;
+mod auth;
+mod call;
+mod caller;
+mod catalog;
+mod cli;
+mod client;
+mod config;
 #[cfg(feature = "demo")]
 pub mod demo;
-pub mod fingerprint;
-pub mod gateway;
-pub mod json;
-pub mod mcp;
-pub mod operation;
-pub mod platform;
-pub mod problem;
-pub mod server;
-pub mod shopper;
-pub mod slots;
-pub mod source;
-pub mod store;
-pub mod telemetry;
-#[cfg(test)]
-mod testing;
-pub mod upstream;
-pub mod yaml;
+mod gateway;
+mod mcp;
+mod oauth;
+mod operation;
+mod pages;
+mod platform;
+mod server;
+mod shopper;
+mod source;
+mod store;
+mod support;
+mod telemetry;
+mod upstream;
+mod web;
+mod write;
+
+pub use catalog::{Loader, search};
+pub use cli::run;
+pub use config::{Config, Variables};
+pub use server::Server;
+pub use store::Space;
+pub use support::fingerprint::Fingerprint;
+pub use support::yaml::read as read_yaml;

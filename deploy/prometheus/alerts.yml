@@ -18,6 +18,14 @@ groups:
         annotations:
           summary: The shop behind {{ $labels.endpoint }} fails {{ $value | humanizePercentage }} of the calls that need it.
 
+      - alert: OrderOutcomeUnknown
+        expr: sum by (endpoint) (increase(shopmcp_unknown_orders_total[1h])) > 0
+        labels: { severity: critical, side: shop }
+        annotations:
+          summary: >-
+            The shop behind {{ $labels.endpoint }} has not confirmed an order.
+            The gateway's log has its reference: look whether it was placed, and tell the buyer.
+
       - alert: ShopSlow
         expr: histogram_quantile(0.95, sum by (endpoint, le) (rate(shopmcp_upstream_duration_seconds_bucket[5m]))) > 2.5
         for: 10m

@@ -1,5 +1,4 @@
 //! Who a caller is.
 
 pub mod jwt;
-pub mod keyring;
 pub mod sign_in;

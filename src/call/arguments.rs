@@ -4,9 +4,9 @@ use std::borrow::Cow;
 
 use super::Failure;
 use crate::catalog::inputs::{BodyForm, Input, Inputs};
-use crate::json::{Json, Member};
 use crate::operation::Place;
-use crate::problem::{closest, shortened};
+use crate::support::json::{Json, Member};
+use crate::support::problem::{closest, shortened};
 
 const MAX_FAULTS: usize = 10;
 

@@ -6,22 +6,27 @@ use http::header::{RETRY_AFTER, WWW_AUTHENTICATE};
 use http::{HeaderName, StatusCode};
 use serde_json::{Value, json};
 
-use super::ToolError;
+use super::{ToolError, error_body};
 use crate::auth::sign_in::Denial;
-use crate::problem::shortened;
+use crate::caller::Rejection;
+use crate::catalog::Endpoint;
+use crate::client::ShopError;
 use crate::store::StoreError;
-use crate::telemetry::outcome::WRONG_KEY;
+use crate::support::problem::shortened;
+use crate::support::time::whole_seconds;
+use crate::telemetry::Outcome;
 use crate::upstream::{Obstacle, SendError};
 
-pub const OUTCOME_UNKNOWN: &str = "The outcome is unknown: the shop may have carried the request out, or may still do so. \
+const OUTCOME_UNKNOWN: &str = "The outcome is unknown: the shop may have carried the request out, or may still do so. \
     Do not repeat it. Wait a moment, then read the cart, order or record to find out.";
-const NEVER_SENT: &str = "The request was never sent, so nothing has changed.";
+pub const NEVER_SENT: &str = "The request was never sent, so nothing has changed.";
+const LOGIN_ENDED: &str = "The login at the shop has ended. Sign in again.";
 
 const PARSE_ERROR: i32 = -32700;
 const INVALID_REQUEST: i32 = -32600;
 const METHOD_NOT_FOUND: i32 = -32601;
 const INVALID_PARAMS: i32 = -32602;
-pub const INTERNAL_ERROR: i32 = -32603;
+const INTERNAL_ERROR: i32 = -32603;
 const HEADER_MISMATCH: i32 = -32020;
 const UNSUPPORTED_VERSION: i32 = -32022;
 /// These two are the codes of Shopware's own endpoint.
@@ -68,16 +73,12 @@ pub enum Failure {
 
     // The call.
     BadArguments(String),
-    NoContext,
+    NoContext(&'static str),
     Stopping,
     /// One of the gateway's own tools cannot do what was asked.
     Declined(String),
+    /// The shop, or the way to it, has failed.
     Shop(ToolError),
-    Send {
-        error: SendError,
-        is_write: bool,
-    },
-    Store(StoreError),
 }
 
 pub enum Wire {
@@ -97,63 +98,89 @@ pub struct Refusal {
 
 impl From<StoreError> for Failure {
     fn from(error: StoreError) -> Self {
-        Self::Store(error)
+        Self::Shop(ToolError::new(503, format!("{error} {NEVER_SENT}")).counted_as(Outcome::StoreUnavailable))
     }
 }
 
-impl From<Denial> for Failure {
-    fn from(denial: Denial) -> Self {
-        match denial {
-            Denial::Invalid(reason) => Self::BadToken(reason.into()),
-            Denial::ShopRefused => Self::Unauthenticated("The login at the shop has ended. Sign in again.".into()),
-            Denial::Throttled(wait) => Self::RateLimited(wait),
-            Denial::ShopFailed(error) => Self::Send { error, is_write: false },
-            Denial::Store(error) => Self::Store(error),
+impl From<Rejection> for Failure {
+    fn from(rejection: Rejection) -> Self {
+        match rejection {
+            Rejection::NoAccessKey(header) => Self::NoAccessKey(header),
+            Rejection::BadToken(reason) => Self::BadToken(reason),
+            Rejection::SessionNotFound => Self::SessionNotFound,
+            Rejection::Store(error) | Rejection::SignIn(Denial::Store(error)) => error.into(),
+            Rejection::SignIn(Denial::Invalid(reason)) => Self::BadToken(reason.into()),
+            Rejection::SignIn(Denial::ShopRefused) => Self::Unauthenticated(LOGIN_ENDED.into()),
+            Rejection::SignIn(Denial::Throttled(wait)) => Self::RateLimited(wait),
+            Rejection::SignIn(Denial::ShopFailed(error)) => Self::Shop(explain(error)),
         }
     }
 }
 
 impl Failure {
-    /// A failed read that was to prepare a write.
-    pub(super) fn before_write(self) -> Self {
-        let mut error = match self {
-            Self::Send { error, .. } => explain(error, false),
-            Self::Shop(error) => error,
-            other => return other,
+    /// `effect` is a sentence on what has or has not changed. A write in doubt without one gets the general warning.
+    pub(super) fn of_shop(error: ShopError, endpoint: &Endpoint, effect: Option<&str>) -> Self {
+        let unusable = |message| Self::Shop(ToolError::new(502, message));
+        let mut failure = match error {
+            ShopError::InDoubt(cause) => return Self::of_shop(*cause, endpoint, effect.or(Some(OUTCOME_UNKNOWN))),
+            ShopError::Send(error) => Self::Shop(explain(error)),
+            ShopError::Status(answer) => error_body::failure(answer.status, &answer, endpoint),
+            ShopError::WebPage => unusable(
+                "The shop answered with a web page instead of JSON. The operator should check the upstream's `url`, \
+                 and any firewall or bot check in front of it.",
+            ),
+            ShopError::Crashed => unusable("The shop's program failed while it was answering."),
+            ShopError::Unreadable => unusable(
+                "The shop's answer is not what its platform usually says. The operator should check the upstream's \
+                 `url` and `platform`.",
+            ),
+            ShopError::LoginEnded => Self::Unauthenticated(LOGIN_ENDED.into()),
+            ShopError::Throttled(wait) => Self::RateLimited(wait),
+            ShopError::Store(error) => {
+                Self::Shop(ToolError::new(503, error.to_string()).counted_as(Outcome::StoreUnavailable))
+            }
         };
-        error.message = format!("{}. {NEVER_SENT}", error.message.trim_end_matches('.'));
-        Self::Shop(error)
+        if let (Self::Shop(error), Some(effect)) = (&mut failure, effect) {
+            error.add(effect);
+        }
+        failure
     }
 
-    /// Its name in logs and metrics, and its answer. `metadata_url` is where a client learns how to get a token.
-    pub fn into_wire(self, metadata_url: &str) -> (&'static str, Wire) {
+    /// Its outcome for logs and metrics, and its answer. `metadata_url` is where a client learns how to get a token.
+    pub fn into_wire(self, metadata_url: &str) -> (Outcome, Wire) {
         let challenge =
             |error: &str| Some((WWW_AUTHENTICATE, format!("Bearer {error}resource_metadata=\"{metadata_url}\"")));
+        let result = |error: ToolError, outcome| (outcome, Wire::Result(error.counted_as(outcome)));
         let retry_after = |wait| Some((RETRY_AFTER, whole_seconds(wait).to_string()));
-        let (label, refusal) = match self {
+        let (outcome, refusal) = match self {
             Self::ForeignHost => (
-                "foreign_origin",
+                Outcome::ForeignOrigin,
                 refuse(403, INVALID_REQUEST, "This Host is not served. Set `publicUrl` or `allowedHosts`."),
             ),
             Self::ForeignOrigin => (
-                "foreign_origin",
+                Outcome::ForeignOrigin,
                 refuse(403, INVALID_REQUEST, "This Origin is not allowed. Add it to `allowedOrigins`."),
             ),
             Self::NoSuchEndpoint => {
-                ("bad_request", refuse(404, INVALID_REQUEST, "There is no MCP endpoint at this path."))
+                (Outcome::BadRequest, refuse(404, INVALID_REQUEST, "There is no MCP endpoint at this path."))
             }
             Self::WrongHttpMethod(allowed) => {
                 let header = Some((http::header::ALLOW, allowed.into()));
-                ("bad_request", Refusal { header, ..refuse(405, INVALID_REQUEST, format!("Use one of {allowed}.")) })
+                (
+                    Outcome::BadRequest,
+                    Refusal { header, ..refuse(405, INVALID_REQUEST, format!("Use one of {allowed}.")) },
+                )
             }
             Self::BodyTooLarge(limit) => {
-                ("too_large", refuse(413, INVALID_REQUEST, format!("The body is larger than {limit} bytes.")))
+                (Outcome::TooLarge, refuse(413, INVALID_REQUEST, format!("The body is larger than {limit} bytes.")))
             }
-            Self::BodyTooSlow => ("slow_client", refuse(408, INVALID_REQUEST, "The body did not arrive in time.")),
+            Self::BodyTooSlow => {
+                (Outcome::SlowClient, refuse(408, INVALID_REQUEST, "The body did not arrive in time."))
+            }
             Self::TooManyStreams => {
                 let header = retry_after(Duration::from_secs(30));
                 (
-                    "too_many_streams",
+                    Outcome::TooManyStreams,
                     Refusal {
                         header,
                         ..refuse(503, INTERNAL_ERROR, "Too many streams are open. Calls work without one.")
@@ -163,77 +190,77 @@ impl Failure {
             Self::NotReady => {
                 let message = "The gateway is still waiting for the shop's OpenAPI document. Try again shortly.";
                 (
-                    "not_ready",
+                    Outcome::NotReady,
                     Refusal { header: retry_after(Duration::from_secs(2)), ..refuse(503, INTERNAL_ERROR, message) },
                 )
             }
 
             Self::NotJson(reason) => {
-                ("bad_request", refuse(400, PARSE_ERROR, format!("The body is not JSON: {reason}.")))
+                (Outcome::BadRequest, refuse(400, PARSE_ERROR, format!("The body is not JSON: {reason}.")))
             }
-            Self::InvalidRequest(message) => ("bad_request", refuse(400, INVALID_REQUEST, message)),
-            Self::InvalidMeta(message) => ("bad_request", refuse(400, INVALID_PARAMS, message)),
-            Self::HeaderMismatch(message) => ("bad_request", refuse(400, HEADER_MISMATCH, message)),
+            Self::InvalidRequest(message) => (Outcome::BadRequest, refuse(400, INVALID_REQUEST, message)),
+            Self::InvalidMeta(message) => (Outcome::BadRequest, refuse(400, INVALID_PARAMS, message)),
+            Self::HeaderMismatch(message) => (Outcome::BadRequest, refuse(400, HEADER_MISMATCH, message)),
             Self::UnsupportedVersion { requested, supported } => {
                 let data = Some(json!({ "supported": supported, "requested": shortened(&requested) }));
-                ("bad_request", Refusal { data, ..refuse(400, UNSUPPORTED_VERSION, "Unsupported protocol version") })
+                (
+                    Outcome::BadRequest,
+                    Refusal { data, ..refuse(400, UNSUPPORTED_VERSION, "Unsupported protocol version") },
+                )
             }
             // To a legacy client, 404 would mean that its session is gone.
             Self::UnknownMethod { method, is_modern } => {
                 let message = format!("Method not found: \"{}\".", shortened(&method));
-                ("bad_request", refuse(if is_modern { 404 } else { 200 }, METHOD_NOT_FOUND, message))
+                (Outcome::BadRequest, refuse(if is_modern { 404 } else { 200 }, METHOD_NOT_FOUND, message))
             }
-            Self::InvalidParams(message) => ("bad_request", refuse(200, INVALID_PARAMS, message)),
+            Self::InvalidParams(message) => (Outcome::BadRequest, refuse(200, INVALID_PARAMS, message)),
             Self::UnknownResource(uri) => (
-                "bad_request",
+                Outcome::BadRequest,
                 Refusal { data: Some(json!({ "uri": uri })), ..refuse(200, INVALID_PARAMS, "Resource not found.") },
             ),
 
             Self::NoAccessKey(header) => {
-                ("unauthenticated", refuse(401, ACCESS_DENIED, format!("Header \"{header}\" is required.")))
+                (Outcome::Unauthenticated, refuse(401, ACCESS_DENIED, format!("Header \"{header}\" is required.")))
             }
-            Self::WrongAccessKey => (WRONG_KEY, refuse(412, INVALID_REQUEST, "No matching sales channel found.")),
-            Self::SessionNotFound => ("no_session", refuse(404, INVALID_REQUEST, "Session not found or has expired.")),
+            Self::WrongAccessKey => {
+                (Outcome::WrongKey, refuse(412, INVALID_REQUEST, "No matching sales channel found."))
+            }
+            Self::SessionNotFound => {
+                (Outcome::NoSession, refuse(404, INVALID_REQUEST, "Session not found or has expired."))
+            }
             Self::BadToken(reason) => {
                 let message = format!("The access token is not accepted: {reason}.");
-                ("unauthenticated", Refusal { header: challenge(""), ..refuse(401, ACCESS_DENIED, message) })
+                (Outcome::Unauthenticated, Refusal { header: challenge(""), ..refuse(401, ACCESS_DENIED, message) })
             }
             Self::Unauthenticated(message) => {
-                ("unauthenticated", Refusal { header: challenge(""), ..refuse(401, ACCESS_DENIED, message) })
+                (Outcome::Unauthenticated, Refusal { header: challenge(""), ..refuse(401, ACCESS_DENIED, message) })
             }
             Self::Forbidden(message) => (
-                "forbidden",
+                Outcome::Forbidden,
                 Refusal { header: challenge("error=\"insufficient_scope\", "), ..refuse(403, ACCESS_DENIED, message) },
             ),
             Self::RateLimited(wait) => {
                 let message = format!("MCP endpoint throttled for {} seconds.", whole_seconds(wait));
-                ("rate_limited", Refusal { header: retry_after(wait), ..refuse(429, THROTTLED, message) })
+                (Outcome::RateLimited, Refusal { header: retry_after(wait), ..refuse(429, THROTTLED, message) })
             }
 
             Self::BadArguments(message) => {
-                return (
-                    "bad_arguments",
-                    Wire::Result(ToolError { kind: "invalid_arguments", ..ToolError::new(400, message) }),
+                return result(
+                    ToolError { kind: "invalid_arguments", ..ToolError::new(400, message) },
+                    Outcome::BadArguments,
                 );
             }
-            Self::NoContext => {
-                let message = "This would change a cart or context that nobody could reach again, so it was not sent. Send an \
-                               `sw-context-token` header (the context tool reports one), keep the `Mcp-Session-Id` from \
-                               `initialize`, or use an endpoint with `shopper: true`, whose carts have ids.";
-                return ("no_context", Wire::Result(ToolError::new(400, message)));
-            }
+            Self::NoContext(message) => return result(ToolError::new(400, message), Outcome::NoContext),
             Self::Stopping => {
-                let message = format!("The gateway is restarting. {NEVER_SENT}");
-                return ("not_ready", Wire::Result(ToolError::new(503, message)));
+                return result(
+                    ToolError::new(503, format!("The gateway is restarting. {NEVER_SENT}")),
+                    Outcome::NotReady,
+                );
             }
-            Self::Declined(message) => return ("declined", Wire::Result(ToolError::new(400, message))),
+            Self::Declined(message) => return result(ToolError::new(400, message), Outcome::Declined),
             Self::Shop(error) => return (error.outcome, Wire::Result(error)),
-            Self::Send { error, is_write } => return (label_of(error), Wire::Result(explain(error, is_write))),
-            Self::Store(error) => {
-                return ("store_unavailable", Wire::Result(ToolError::new(503, format!("{error} {NEVER_SENT}"))));
-            }
         };
-        (label, Wire::Refusal(refusal))
+        (outcome, Wire::Refusal(refusal))
     }
 }
 
@@ -259,36 +286,29 @@ fn refuse(status: u16, code: i32, message: impl Into<String>) -> Refusal {
     Refusal { status, code, message: message.into(), data: None, header: None }
 }
 
-fn explain(error: SendError, is_write: bool) -> ToolError {
-    let (status, cause) = match error {
-        SendError::Overloaded => (503, "The shop is busy. Retry in 2 seconds, with fewer calls at once.".into()),
-        SendError::NoTurn => {
-            (503, "The shop is busy, or still working on this shopper's last change. Retry in 2 seconds.".into())
+fn explain(error: SendError) -> ToolError {
+    let (status, outcome, cause) = match error {
+        SendError::Overloaded => {
+            (503, Outcome::Overloaded, "The shop is busy. Retry in 2 seconds, with fewer calls at once.".into())
         }
-        SendError::Down(wait) => (503, format!("The shop is down. Retry in {} seconds.", whole_seconds(wait))),
-        SendError::Unreachable(Obstacle::Certificate) => (502, "The shop's certificate is not trusted.".into()),
-        SendError::Unreachable(_) => (502, "The shop cannot be reached.".into()),
-        SendError::Broken => (502, "The connection to the shop ended before it had answered.".into()),
-        SendError::TimedOut => (504, "The shop did not answer in time.".into()),
-        SendError::TooLarge(limit) => (502, format!("The shop's answer is larger than {limit} bytes. Ask for less.")),
+        SendError::NoTurn => {
+            let cause = "The shop is busy, or still working on this shopper's last change. Retry in 2 seconds.";
+            (503, Outcome::Overloaded, cause.into())
+        }
+        SendError::Down(wait) => {
+            (503, Outcome::BreakerOpen, format!("The shop is down. Retry in {} seconds.", whole_seconds(wait)))
+        }
+        SendError::Unreachable(Obstacle::Certificate) => {
+            (502, Outcome::Unreachable, "The shop's certificate is not trusted.".into())
+        }
+        SendError::Unreachable(_) => (502, Outcome::Unreachable, "The shop cannot be reached.".into()),
+        SendError::Broken => {
+            (502, Outcome::Unreachable, "The connection to the shop ended before it had answered.".into())
+        }
+        SendError::TimedOut => (504, Outcome::Timeout, "The shop did not answer in time.".into()),
+        SendError::TooLarge(limit) => {
+            (502, Outcome::AnswerTooLarge, format!("The shop's answer is larger than {limit} bytes. Ask for less."))
+        }
     };
-    match (is_write, error.may_have_arrived()) {
-        (false, _) => ToolError::new(status, cause),
-        (true, false) => ToolError::new(status, format!("{cause} {NEVER_SENT}")),
-        (true, true) => ToolError::new(status, format!("{cause} {OUTCOME_UNKNOWN}")),
-    }
-}
-
-fn label_of(error: SendError) -> &'static str {
-    match error {
-        SendError::Overloaded | SendError::NoTurn => "overloaded",
-        SendError::Down(_) => "breaker_open",
-        SendError::Unreachable(_) | SendError::Broken => "unreachable",
-        SendError::TimedOut => "timeout",
-        SendError::TooLarge(_) => "answer_too_large",
-    }
-}
-
-pub fn whole_seconds(wait: Duration) -> u64 {
-    (wait.as_secs() + u64::from(wait.subsec_nanos() > 0)).max(1)
+    ToolError::new(status, cause).counted_as(outcome)
 }

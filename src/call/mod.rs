@@ -1,57 +1,43 @@
-//! The pipeline: identify the caller, limit, authorise, validate, plan, send, shape.
+//! The pipeline. MCP, the command line, the dashboard and the pages all enter it through [`Call`].
 //!
 //! A call that is refused never takes a PHP worker. Planning and shaping do no I/O.
 
 mod admit;
 mod arguments;
-mod caller;
 mod context;
 mod customer;
 mod discovery;
+mod error_body;
 mod failure;
-mod php;
+mod forward;
 mod plan;
 mod preview;
 mod result;
-mod send;
 mod serialize;
-mod session;
 mod shape;
-mod shop_error;
-mod shopper;
+mod shopping;
 
-use std::net::IpAddr;
 use std::sync::Arc;
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::{HeaderName, HeaderValue};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::catalog::route::Route;
+use crate::caller::{Caller, Evidence, Inbound};
 use crate::catalog::{Action, Endpoint, Tool};
+use crate::client::Client;
 use crate::gateway::Gateway;
-use crate::json::Json;
-use crate::telemetry::Trace;
-use crate::upstream::{Request, Tally};
-use arguments::Arguments;
-pub use caller::Caller;
-pub use failure::{Failure, Refusal, Wire, whole_seconds};
+use crate::shopper::ShopperCall;
+use crate::support::fingerprint::Fingerprint;
+use crate::support::json::Json;
+use crate::telemetry::{Event, Outcome, Trace};
+pub use admit::check_access_key;
+pub use discovery::ToolFinder;
+pub use failure::{Failure, Refusal, Wire};
 pub use result::{Content, ToolError, ToolResult};
-pub use session::{SESSION_HEADER, Session};
 
 pub static REQUEST_ID: HeaderName = HeaderName::from_static("x-request-id");
-pub static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 pub static TRACEPARENT: HeaderName = HeaderName::from_static("traceparent");
-
-/// What an HTTP request says besides its body.
-#[derive(Clone, Copy)]
-pub struct Visit<'a> {
-    pub gateway: &'a Arc<Gateway>,
-    pub endpoint: &'a Arc<Endpoint>,
-    pub headers: &'a HeaderMap,
-    pub query: Option<&'a str>,
-    pub address: IpAddr,
-}
 
 /// Whether the protocol revision knows sessions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -61,91 +47,136 @@ pub enum Era {
     Modern,
 }
 
-/// One request of one caller. It is shared, since a write outlives a client that hangs up.
-pub struct Call {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    Send,
+    /// Stops after planning, and gives the request as text. The text is empty for a tool that is not one request.
+    Preview,
+}
+
+/// One request on its way through the stages.
+pub struct Call<'a> {
+    pub inbound: Inbound<'a>,
+    pub trace: Trace,
+    pub era: Era,
+    started: Instant,
+    // These are filled in as far as the call gets.
+    pub scope: Option<Arc<Scope>>,
+    pub tool: Option<&'a Tool>,
+}
+
+/// What the stages after identifying work with. It is shared, since a write outlives a client that hangs up.
+pub struct Scope {
     pub gateway: Arc<Gateway>,
     pub endpoint: Arc<Endpoint>,
     pub caller: Caller,
+    pub client: Arc<Client>,
     pub era: Era,
-    pub tally: Tally,
-    started: Instant,
-    /// The value of `?toolsets=`.
-    pinned: String,
-    provenance: [(HeaderName, HeaderValue); 3],
-    notices: Mutex<Notices>,
+    pub side_effects: Mutex<SideEffects>,
 }
 
 /// What the client has to learn besides the result.
 #[derive(Default)]
-pub struct Notices {
+pub struct SideEffects {
     pub context_token: Option<(HeaderName, HeaderValue)>,
     pub tools_changed: bool,
 }
 
-impl Call {
-    /// Finds out who is calling.
-    pub async fn open(
-        visit: Visit<'_>,
-        era: Era,
-        resumes_session: bool,
-        trace: &Trace,
-        started: Instant,
-    ) -> Result<Arc<Self>, Failure> {
-        let caller = Caller::identify(visit, resumes_session && era == Era::Legacy).await?;
-        Ok(Arc::new(Self {
-            gateway: visit.gateway.clone(),
-            endpoint: visit.endpoint.clone(),
-            era,
-            tally: Tally::default(),
-            started,
-            pinned: visit.query.map(discovery::pinned_in).unwrap_or_default(),
-            provenance: [
-                (FORWARDED_FOR.clone(), caller::written_address(caller.address)),
-                (REQUEST_ID.clone(), trace.request_id.clone()),
-                (TRACEPARENT.clone(), trace.traceparent.clone()),
-            ],
-            caller,
-            notices: Mutex::default(),
-        }))
+impl<'a> Call<'a> {
+    pub fn new(inbound: Inbound<'a>, era: Era, traceparent: Option<&[u8]>, started: Instant) -> Self {
+        Self { inbound, trace: inbound.gateway.telemetry.trace(traceparent), era, started, scope: None, tool: None }
     }
 
-    pub async fn run(self: &Arc<Self>, tool: &Tool, given: Json<'_>) -> Result<ToolResult, Failure> {
-        self.authorise(tool)?;
+    /// Every stage of a tool call.
+    pub async fn run(&mut self, tool: &'a Tool, given: Json<'a>, mode: Mode) -> Result<ToolResult, Failure> {
+        self.tool = Some(tool);
+        let scope = match mode {
+            Mode::Send => self.admit(Evidence::All).await?,
+            Mode::Preview => self.identify(Evidence::All).await?,
+        };
+        let (tool, given) = discovery::resolve(self.inbound.endpoint, &scope, tool, given)?;
+        self.tool = Some(tool);
+        admit::authorise(&scope, tool)?;
         let arguments = arguments::validate(&tool.inputs, given)?;
-        match &tool.action {
-            Action::Forward(route) => self.forward(tool, route, &arguments).await,
-            Action::Context(route) => Box::pin(self.report_context(tool, route, &arguments)).await,
-            Action::Shopper(tool) => Box::pin(self.shop(*tool, given)).await,
-            Action::Discovery(action) => Box::pin(self.discover(*action, &arguments)).await,
+        match (&tool.action, mode) {
+            (_, Mode::Preview) => preview::preview(&scope, tool, &arguments),
+            (Action::Forward(route), _) => forward::run(&scope, tool, route, &arguments).await,
+            (Action::Context(route), _) => Box::pin(context::report(&scope, tool, route, &arguments)).await,
+            (Action::Shopper(shopper_tool), _) => {
+                Box::pin(shopping::run_tool(&scope, tool, *shopper_tool, given)).await
+            }
+            (Action::Discovery(action), _) => {
+                Box::pin(ToolFinder::new(&scope, self.inbound.query).run(*action, &arguments)).await
+            }
         }
     }
 
-    async fn forward(
-        self: &Arc<Self>,
-        tool: &Tool,
-        route: &Route,
-        arguments: &Arguments<'_>,
-    ) -> Result<ToolResult, Failure> {
-        let request = self.prepare(tool, route, arguments)?;
-        let upstream = &self.endpoint.upstream;
-        let shape = |answer| shape::shape(&answer, &route.shape, upstream, !tool.read_only);
-        match route.cache {
-            None if tool.read_only => shape(self.read(request).await?),
-            None => shape(Box::pin(self.write(request, route.needs_etag)).await?),
-            Some(lifetime) => Box::pin(self.read_cached(request, lifetime, shape)).await,
-        }
+    /// The same for a shopper's browser. `work` runs again if the customer's login had to be renewed.
+    pub async fn run_for_page<T: Send + 'static, F>(
+        &mut self,
+        work: impl Fn(ShopperCall) -> F + Send + Sync + 'static,
+    ) -> Result<T, Failure>
+    where
+        F: Future<Output = Result<T, crate::shopper::Error>> + Send + 'static,
+    {
+        let scope = self.admit(Evidence::None).await?;
+        shopping::run(&scope, true, work).await
     }
 
-    /// The planned request, as this caller sends it.
-    fn prepare(&self, tool: &Tool, route: &Route, arguments: &Arguments<'_>) -> Result<Request, Failure> {
-        let mut request = self.plan(tool, route, arguments)?;
-        if let Some(sign_in) = &self.endpoint.sign_in {
-            self.personalise(sign_in, &mut request)?;
+    /// The first stages, which are all that a request without a tool needs.
+    pub async fn admit(&mut self, evidence: Evidence) -> Result<Arc<Scope>, Failure> {
+        let scope = self.identify(evidence).await?;
+        admit::limit(&scope).await?;
+        // The shop itself checks the key of a call that reaches it.
+        if self.tool.and_then(Tool::route).is_none() && scope.caller.own_access_key().is_some() {
+            Box::pin(admit::check_access_key(&scope)).await?;
         }
-        Ok(request)
+        Ok(scope)
     }
 
-    pub fn take_notices(&self) -> Notices {
-        std::mem::take(&mut self.notices.lock())
+    pub async fn identify(&mut self, evidence: Evidence) -> Result<Arc<Scope>, Failure> {
+        let (inbound, Inbound { gateway, endpoint, .. }) = (self.inbound, self.inbound);
+        let has_no_sessions = self.era == Era::Modern && evidence == Evidence::All;
+        let caller =
+            Caller::identify(inbound, if has_no_sessions { Evidence::AllButSession } else { evidence }).await?;
+        let provenance = vec![
+            inbound.forwarded_for(),
+            (REQUEST_ID.clone(), self.trace.request_id.clone()),
+            (TRACEPARENT.clone(), self.trace.traceparent.clone()),
+        ];
+        let fairness_key = caller.identity.unwrap_or(Fingerprint(caller.network()));
+        let client =
+            Client::new(gateway.services.clone(), endpoint.upstream.clone(), fairness_key, provenance, self.started);
+        let (gateway, endpoint, side_effects) = (gateway.clone(), endpoint.clone(), Mutex::default());
+        Ok(self
+            .scope
+            .insert(Arc::new(Scope { gateway, endpoint, caller, client, era: self.era, side_effects }))
+            .clone())
     }
+
+    /// What logs and metrics learn of the call. The way in adds its protocol's version and the sizes.
+    pub fn event(&self, method: &'static str, outcome: Outcome, status: u16) -> Event<'_> {
+        // A caller who brought no key cannot help it if the shop has forgotten the configured one.
+        let has_no_key = || self.scope.as_ref().is_some_and(|scope| scope.caller.own_access_key().is_none());
+        Event {
+            endpoint: &self.inbound.endpoint.path,
+            upstream: &self.inbound.endpoint.upstream.name,
+            method,
+            protocol_version: "",
+            tool: self.tool.map(|tool| (tool.name.as_str(), &tool.meters)),
+            outcome: if outcome == Outcome::WrongKey && has_no_key() { Outcome::ShopBlocked } else { outcome },
+            status,
+            elapsed: self.started.elapsed(),
+            shop: self.scope.as_ref().map(|scope| scope.client.timings.totals()).unwrap_or_default(),
+            request_bytes: 0,
+            response_bytes: 0,
+            trace: &self.trace,
+        }
+    }
+}
+
+/// The read behind an MCP resource, for a request that has been admitted.
+pub async fn read_resource(scope: &Arc<Scope>, tool: &Tool, given: Json<'_>) -> Result<Content, Failure> {
+    let route = tool.route().ok_or(Failure::NoSuchEndpoint)?;
+    Ok(forward::run(scope, tool, route, &arguments::validate(&tool.inputs, given)?).await?.content)
 }

@@ -7,31 +7,17 @@ use http::{HeaderName, HeaderValue};
 
 use super::arguments::Arguments;
 use super::serialize::{Pairs, parts, push_encoded, push_inline};
-use super::{Call, Failure};
-use crate::catalog::Tool;
 use crate::catalog::inputs::{BodyForm, Input, Inputs};
 use crate::catalog::route::{PathPart, Route};
-use crate::json::{self, Json, Member};
 use crate::operation::{Encoding, Place, Serialization, Style};
-use crate::problem::shortened;
+use crate::support::json::{self, Json, Member};
+use crate::support::problem::shortened;
 use crate::upstream::Request;
 
 /// Common web servers refuse far shorter ones already.
 const MAX_TARGET_BYTES: usize = 60_000;
 
-impl Call {
-    pub(super) fn plan(&self, tool: &Tool, route: &Route, arguments: &Arguments<'_>) -> Result<Request, Failure> {
-        let mut request = plan(&tool.inputs, route, arguments).map_err(Failure::BadArguments)?;
-        if route.needs_context && !self.has_context() {
-            return Err(Failure::NoContext);
-        }
-        request.headers.extend_from_slice(&self.caller.headers);
-        request.headers.extend(self.session_token().map(|(name, token)| (name.clone(), token.clone())));
-        Ok(request)
-    }
-}
-
-fn plan(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<Request, String> {
+pub fn plan(inputs: &Inputs, route: &Route, arguments: &Arguments<'_>) -> Result<Request, String> {
     let given = |place| {
         inputs
             .all

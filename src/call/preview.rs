@@ -4,52 +4,48 @@ use std::fmt::Write;
 
 use serde_json::Value;
 
-use super::{Call, Failure, arguments};
+use super::arguments::Arguments;
+use super::{Content, Failure, Scope, ToolResult, forward};
 use crate::catalog::Tool;
-use crate::json::Json;
+use crate::support::json::Json;
 
 const MASK: &str = "****";
 
 /// Any header that is not known to be harmless may be a credential.
-const HARMLESS_HEADERS: [&str; 11] = [
+const HARMLESS_HEADERS: [&str; 8] = [
     "accept",
     "accept-language",
     "content-length",
     "content-type",
-    "store",
-    "sw-currency-id",
-    "sw-language-id",
     "traceparent",
     "user-agent",
     "x-forwarded-for",
     "x-request-id",
 ];
 
-impl Call {
-    /// Goes as far as planning. `None` for a tool that is not one request to the shop.
-    pub fn preview(&self, tool: &Tool, arguments: Json<'_>) -> Result<Option<String>, Failure> {
-        self.authorise(tool)?;
-        let arguments = arguments::validate(&tool.inputs, arguments)?;
-        let (Some(route), upstream) = (tool.route(), &self.endpoint.upstream) else { return Ok(None) };
-        let request = self.prepare(tool, route, &arguments)?;
+pub fn preview(scope: &Scope, tool: &Tool, arguments: &Arguments<'_>) -> Result<ToolResult, Failure> {
+    let (Some(route), upstream) = (tool.route(), &scope.endpoint.upstream) else {
+        return Ok(Content::text(String::new(), "").into());
+    };
+    let request = forward::prepare(scope, tool, route, arguments)?;
 
-        let (path, query) = request.target.split_at(request.target.find('?').map_or(request.target.len(), |at| at + 1));
-        let mut text = format!("{} {}{path}{}\n", request.method, upstream.base_url, mask_pairs(query));
-        for (name, value) in &upstream.headers_for(&request, &self.provenance) {
-            let is_argument = !upstream.sets_header(name) && !is_secret(name.as_str());
-            let is_shown = is_argument || HARMLESS_HEADERS.contains(&name.as_str());
-            let _ = writeln!(
-                text,
-                "{name}: {}",
-                if is_shown { String::from_utf8_lossy(value.as_bytes()) } else { MASK.into() }
-            );
-        }
-        if let Some(body) = request.body.as_deref().map(String::from_utf8_lossy) {
-            let masked = Json::parse(&body).map_or_else(|_| mask_pairs(&body), mask_json);
-            let _ = writeln!(text, "\n{masked}");
-        }
-        Ok(Some(text))
+    let (path, query) = request.target.split_at(request.target.find('?').map_or(request.target.len(), |at| at + 1));
+    let mut text = format!("{} {}{path}{}\n", request.method, upstream.base_url, mask_pairs(query));
+    for (name, value) in &upstream.headers_for(&request, &scope.client.provenance) {
+        let is_argument = !upstream.sets_header(name) && !is_secret(name.as_str());
+        let mut harmless = HARMLESS_HEADERS.iter().chain(upstream.conventions.harmless_headers);
+        let is_shown = is_argument || harmless.any(|harmless| name == harmless);
+        let _ = writeln!(
+            text,
+            "{name}: {}",
+            if is_shown { String::from_utf8_lossy(value.as_bytes()) } else { MASK.into() }
+        );
     }
+    if let Some(body) = request.body.as_deref().map(String::from_utf8_lossy) {
+        let masked = Json::parse(&body).map_or_else(|_| mask_pairs(&body), mask_json);
+        let _ = writeln!(text, "\n{masked}");
+    }
+    Ok(Content::text(text, "").into())
 }
 
 fn is_secret(name: &str) -> bool {
@@ -70,9 +66,9 @@ fn mask_json(value: Json<'_>) -> String {
     let member = |key: &str, value| if is_secret(key) { Value::from(MASK).to_string() } else { mask_json(value) };
     match value {
         _ if value.is_object() => {
-            crate::json::object(value.members().map(|(key, value)| (key.clone(), member(&key, value))))
+            crate::support::json::object(value.members().map(|(key, value)| (key.clone(), member(&key, value))))
         }
-        _ if value.is_list() => crate::json::list(value.items().map(mask_json)),
+        _ if value.is_list() => crate::support::json::list(value.items().map(mask_json)),
         _ => value.text().to_owned(),
     }
 }

@@ -6,15 +6,16 @@ use bytes::Bytes;
 use serde::Serialize;
 use serde_json::{Value, json};
 
-use super::shape::MediaType;
 use crate::catalog::Tool;
-use crate::json::{self, Json};
-use crate::telemetry::outcome::SHOP_BLOCKED;
+use crate::support::json::{self, Json};
+use crate::telemetry::Outcome;
+use crate::upstream::media_type::MediaType;
 
 #[derive(Debug)]
 pub struct ToolResult {
     pub content: Content,
     pub is_error: bool,
+    pub outcome: Outcome,
 }
 
 #[derive(Debug)]
@@ -72,7 +73,7 @@ impl Content {
 
 impl From<Content> for ToolResult {
     fn from(content: Content) -> Self {
-        Self { content, is_error: false }
+        Self { content, is_error: false, outcome: Outcome::Ok }
     }
 }
 
@@ -98,7 +99,7 @@ impl ToolResult {
             Some(tool) if tool.has_output_schema => Content::text(plain(), "application/json"),
             _ => Content::Json(plain().into()),
         };
-        Self { content, is_error: true }
+        Self { content, is_error: true, outcome: error.outcome }
     }
 }
 
@@ -115,20 +116,28 @@ pub struct ToolError {
     /// The code in Shopware's envelope.
     #[serde(skip)]
     pub kind: &'static str,
-    /// Its name in logs and metrics, if it is the shop's answer.
     #[serde(skip)]
-    pub outcome: &'static str,
+    pub outcome: Outcome,
 }
 
 impl ToolError {
     pub fn new(status_code: u16, message: impl Into<String>) -> Self {
         let outcome = match status_code {
-            500.. => "shop_failed",
+            500.. => Outcome::ShopFailed,
             // No other arguments would get a caller past a redirect or a throttle.
-            300..=303 | 305..=399 | 429 => SHOP_BLOCKED,
-            _ => "shop_refused",
+            300..=303 | 305..=399 | 429 => Outcome::ShopBlocked,
+            _ => Outcome::ShopRefused,
         };
         Self { status_code, message: message.into(), code: None, errors: Vec::new(), kind: "tool_error", outcome }
+    }
+
+    pub fn counted_as(self, outcome: Outcome) -> Self {
+        Self { outcome, ..self }
+    }
+
+    /// Appends a sentence.
+    pub fn add(&mut self, sentence: &str) {
+        self.message = format!("{}. {sentence}", self.message.trim_end_matches('.'));
     }
 }
 

@@ -3,35 +3,34 @@
 use std::borrow::Cow;
 
 use bytes::Bytes;
-use encoding_rs::{Encoding, UTF_8};
 use http::StatusCode;
 
-use super::failure::OUTCOME_UNKNOWN;
 use super::result::{Content, ToolError, ToolResult};
-use super::{Failure, php, shop_error};
+use super::{Failure, error_body};
+use crate::catalog::Endpoint;
 use crate::catalog::route::Shape;
-use crate::json::path::LazyTree;
-use crate::json::truncate::truncate;
-use crate::json::{self, Json};
-use crate::platform::spryker::flatten::{NotJsonApi, flatten};
-use crate::upstream::{Answer, Upstream};
+use crate::client::ShopError;
+use crate::platform::{NotJsonApi, flatten_resource};
+use crate::support::json::path::LazyTree;
+use crate::support::json::truncate::truncate;
+use crate::support::json::{self, Json};
+use crate::upstream::media_type::MediaType;
+use crate::upstream::{Answer, php};
 
-pub fn check_status(answer: &Answer, upstream: &Upstream, is_write: bool) -> Result<(), Failure> {
-    if answer.status.is_success() {
-        Ok(())
-    } else {
-        Err(shop_error::failure(answer.status, answer, upstream, is_write))
-    }
+pub fn check_status(answer: &Answer, endpoint: &Endpoint) -> Result<(), Failure> {
+    if answer.status.is_success() { Ok(()) } else { Err(error_body::failure(answer.status, answer, endpoint)) }
 }
 
-pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool) -> Result<ToolResult, Failure> {
-    check_status(answer, upstream, is_write)?;
+/// The answer to a write is the application's own: the guard has ruled out a web page or a crash.
+pub fn shape(answer: &Answer, shape: &Shape, endpoint: &Endpoint, is_write: bool) -> Result<ToolResult, Failure> {
+    check_status(answer, endpoint)?;
+    let fail = |error| Err(Failure::of_shop(error, endpoint, None));
     let body = match &answer.body {
         Ok(body) => body,
         Err(_) if is_write => return Ok(accepted_unread()),
-        Err(error) => return Err(Failure::Send { error: *error, is_write }),
+        Err(error) => return fail((*error).into()),
     };
-    let media_type = MediaType::parse(answer.content_type());
+    let media_type = answer.media_type();
     if media_type.is_binary() && !body.is_empty() {
         return Ok(binary(body, &media_type, shape).into());
     }
@@ -41,7 +40,7 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
     if trimmed.is_empty() {
         return empty(shape, is_write);
     }
-    let shaper = Shaper { answer, shape, upstream, is_write };
+    let shaper = Shaper { answer, shape, endpoint, is_write };
     // PHP labels everything text/html unless told otherwise, so the body has a say too.
     if (media_type.is_json() || trimmed.starts_with(['{', '[']))
         && let Some(object) = shaper.object(trimmed)?
@@ -54,25 +53,16 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
     {
         return Ok(Content::Json(object.into_owned().into()).into());
     }
-    let fail = |message: String| Err(Failure::Shop(ToolError::new(502, message)));
     if php::has_fatal_error(trimmed) {
-        return fail(
-            format!(
-                "The shop's program failed while it was answering. {}",
-                if is_write { OUTCOME_UNKNOWN } else { "" }
-            )
-            .trim()
-            .into(),
-        );
+        return fail(ShopError::Crashed);
     }
-    if !is_write && shape.expects_json && is_web_page(trimmed, &media_type) {
-        return fail(
-            "The shop answered with a web page instead of JSON. The operator should check the upstream's `url`.".into(),
-        );
+    if shape.expects_json && media_type.is_web_page(trimmed) {
+        return fail(ShopError::WebPage);
     }
     // What was not selected is not meant to be seen, and a broken document is no item.
     if !shape.select.is_empty() || (shape.resource.is_some() && media_type.is_json() && !is_write) {
-        return if is_write { Ok(accepted_unread()) } else { fail("The shop's answer is not valid JSON.".into()) };
+        let invalid = Failure::Shop(ToolError::new(502, "The shop's answer is not valid JSON."));
+        return if is_write { Ok(accepted_unread()) } else { Err(invalid) };
     }
     Ok(Content::text(cut_text(text.into_owned(), shape), &media_type.essence.to_ascii_lowercase()).into())
 }
@@ -80,7 +70,7 @@ pub fn shape(answer: &Answer, shape: &Shape, upstream: &Upstream, is_write: bool
 struct Shaper<'a> {
     answer: &'a Answer,
     shape: &'a Shape,
-    upstream: &'a Upstream,
+    endpoint: &'a Endpoint,
     is_write: bool,
 }
 
@@ -88,7 +78,7 @@ impl Shaper<'_> {
     /// The result's JSON object, or `None` if `text` is not JSON.
     fn object<'t>(&self, text: &'t str) -> Result<Option<Cow<'t, str>>, Failure> {
         // Flattening checks the JSON as it goes, which saves a pass.
-        let flattened = self.shape.resource.as_ref().map(|resource| flatten(text, resource));
+        let flattened = self.shape.resource.as_ref().map(|resource| flatten_resource(text, resource));
         let body = match flattened {
             Some(Err(NotJsonApi::InvalidJson)) => return Ok(None),
             Some(_) => Json::trusted(text),
@@ -98,7 +88,7 @@ impl Shaper<'_> {
             },
         };
         if let Some(status) = self.status_in(body) {
-            return Err(shop_error::failure(status, self.answer, self.upstream, false));
+            return Err(error_body::failure(status, self.answer, self.endpoint));
         }
         let object = match flattened {
             Some(Ok(Some(flat))) => flat.into(),
@@ -111,10 +101,10 @@ impl Shaper<'_> {
     }
 
     fn status_in(&self, body: Json<'_>) -> Option<StatusCode> {
-        let Some(path) = &self.shape.status_from else { return self.upstream.platform.status_in_body(body) };
+        let Some(path) = &self.shape.status_from else { return self.endpoint.platform.status_in_body(body) };
         let statuses =
             path.matches(&LazyTree::new(body)).into_iter().filter_map(|it| it.to_plain().parse::<StatusCode>().ok());
-        statuses.filter(|status| status.as_u16() >= 400).max().or_else(|| self.upstream.platform.status_in_body(body))
+        statuses.filter(|status| status.as_u16() >= 400).max().or_else(|| self.endpoint.platform.status_in_body(body))
     }
 
     fn select<'t>(&self, object: Cow<'t, str>) -> Cow<'t, str> {
@@ -168,45 +158,4 @@ fn cut_text(mut text: String, shape: &Shape) -> String {
         text.push_str(&note);
     }
     text
-}
-
-/// JSON after a PHP notice is labelled HTML too, but is no page.
-fn is_web_page(text: &str, media_type: &MediaType<'_>) -> bool {
-    let start = text[..text.floor_char_boundary(16)].to_ascii_lowercase();
-    let is_markup = media_type.has("html") && text.starts_with('<') && !text.ends_with(['}', ']']);
-    is_markup || start.starts_with("<!doctype html") || start.starts_with("<html")
-}
-
-pub struct MediaType<'a> {
-    essence: &'a str,
-    parameters: &'a str,
-}
-
-impl<'a> MediaType<'a> {
-    pub fn parse(content_type: &'a str) -> Self {
-        let (essence, parameters) = content_type.split_once(';').unwrap_or((content_type, ""));
-        Self { essence: essence.trim(), parameters }
-    }
-
-    fn has(&self, word: &str) -> bool {
-        self.essence.as_bytes().windows(word.len()).any(|window| window.eq_ignore_ascii_case(word.as_bytes()))
-    }
-
-    fn is_json(&self) -> bool {
-        self.has("json")
-    }
-
-    pub fn is_binary(&self) -> bool {
-        const KINDS: [&str; 7] = ["image/", "audio/", "video/", "pdf", "zip", "octet-stream", "officedocument"];
-        !self.is_json() && !self.has("+xml") && KINDS.iter().any(|kind| self.has(kind))
-    }
-
-    /// By the charset, or by a byte order mark, which is dropped.
-    pub fn decode<'b>(&self, body: &'b [u8]) -> Cow<'b, str> {
-        let parameters = self.parameters.split(';').filter_map(|parameter| parameter.split_once('='));
-        let mut charsets = parameters.filter(|(name, _)| name.trim().eq_ignore_ascii_case("charset"));
-        let encoding =
-            charsets.next().and_then(|(_, label)| Encoding::for_label(label.trim_matches(['"', ' ']).as_bytes()));
-        encoding.unwrap_or(UTF_8).decode(body).0
-    }
 }

@@ -9,7 +9,7 @@ use super::names;
 use super::search::{Entry, Index, Vocabulary};
 use super::tool::{Action, DiscoveryAction, Tool, title_of};
 use crate::operation::{Annotations, Operation, Parameter, Place};
-use crate::problem::Location;
+use crate::support::problem::Location;
 
 /// For tools without a tag.
 const CATCH_ALL: &str = "other";

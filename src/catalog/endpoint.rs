@@ -10,10 +10,12 @@ use super::resource::Resource;
 use super::tool::Tool;
 use crate::auth::jwt::TokenVerifier;
 use crate::auth::sign_in::SignIn;
-use crate::fingerprint::Fingerprint;
+use crate::config::host_name;
 use crate::operation::Operation;
-use crate::shopper::Shopper;
+use crate::platform::Platform;
+use crate::shopper::ShopperSettings;
 use crate::store::Rate;
+use crate::support::fingerprint::Fingerprint;
 use crate::upstream::Upstream;
 
 pub struct Endpoint {
@@ -25,9 +27,10 @@ pub struct Endpoint {
     pub title: Option<String>,
     pub instructions: Option<String>,
     pub upstream: Arc<Upstream>,
+    pub platform: &'static dyn Platform,
     pub verifier: Option<Arc<TokenVerifier>>,
     pub sign_in: Option<SignIn>,
-    pub shopper: Option<Arc<Shopper>>,
+    pub shopper: Option<Arc<ShopperSettings>>,
     pub authorization_servers: Vec<String>,
     pub advertise: bool,
     pub caller_rates: Vec<Rate>,
@@ -70,6 +73,15 @@ impl From<&Operation> for Outline {
 impl Endpoint {
     pub fn tool(&self, name: &str) -> Option<&Tool> {
         self.tools.get(*self.positions.get(name)?)
+    }
+
+    /// The host of `base_url`, without a port.
+    pub fn host(&self) -> &str {
+        host_name(self.base_url.rsplit('/').next().unwrap_or_default())
+    }
+
+    pub fn display_name(&self) -> &str {
+        self.title.as_deref().unwrap_or(self.host())
     }
 
     pub fn url(&self) -> String {

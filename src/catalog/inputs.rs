@@ -7,7 +7,7 @@ use super::names;
 use super::validator::{Validator, Validators};
 use crate::config::ToolConfig;
 use crate::operation::{Encoding, Operation, Parameter, Place, Serialization};
-use crate::problem::did_you_mean;
+use crate::support::problem::did_you_mean;
 use crate::upstream::Upstream;
 
 /// The argument that holds a body which is not an object with fields.
@@ -43,7 +43,7 @@ pub struct Input {
 }
 
 /// The key of `tools:` that is at fault, if one is, then cause and remedy.
-pub type Fault = (&'static str, String, String);
+pub type ToolProblem = (&'static str, String, String);
 
 impl Inputs {
     /// The inputs and their JSON Schema.
@@ -52,7 +52,7 @@ impl Inputs {
         config: &ToolConfig,
         upstream: &Upstream,
         validators: &mut Validators,
-    ) -> Result<(Self, Value), Fault> {
+    ) -> Result<(Self, Value), ToolProblem> {
         let (parameters, body) = parameters_of(operation, upstream)?;
         let wanted: Vec<_> =
             parameters.iter().map(|it| (it.argument.as_deref().unwrap_or(&it.name), it.place)).collect();
@@ -95,7 +95,7 @@ impl Inputs {
         input.required && !in_optional_body
     }
 
-    fn adjust(&mut self, config: &ToolConfig, schemas: &mut [Value]) -> Result<(), Fault> {
+    fn adjust(&mut self, config: &ToolConfig, schemas: &mut [Value]) -> Result<(), ToolProblem> {
         for (key, values) in [("defaults", &config.defaults), ("fixed", &config.fixed)] {
             for (name, value) in values {
                 let index = self.position(key, name)?;
@@ -122,7 +122,7 @@ impl Inputs {
         Ok(())
     }
 
-    fn position(&self, key: &'static str, name: &str) -> Result<usize, Fault> {
+    fn position(&self, key: &'static str, name: &str) -> Result<usize, ToolProblem> {
         let by_argument = self.all.iter().position(|input| input.argument == name);
         by_argument.or_else(|| self.all.iter().position(|input| input.wire_name == name)).ok_or_else(|| {
             let known = self.all.iter().map(|input| input.argument.as_str());
@@ -159,7 +159,7 @@ fn fitting(value: &Value, input: &Input) -> Result<Value, String> {
 }
 
 /// Parameters and body fields, by place.
-fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Parameter>, BodyForm), Fault> {
+fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Parameter>, BodyForm), ToolProblem> {
     let is_free_header = |name: &str| name.parse().is_ok_and(|name| !upstream.sets_header(&name));
     let own = operation.parameters.iter().filter(|it| it.place != Place::Header || is_free_header(&it.name));
     let mut parameters: Vec<_> = own.cloned().collect();

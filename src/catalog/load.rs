@@ -12,10 +12,11 @@ use super::build::Builder;
 use super::validator::Validators;
 use crate::auth::jwt::TokenVerifier;
 use crate::config::{ConfigFile, Variables};
-use crate::problem::{Location, Problem, Problems, Severity};
+use crate::platform::{self, diagnosis};
 use crate::source::{openapi, resources};
 use crate::store::Store;
-use crate::upstream::{Upstream, diagnosis};
+use crate::support::problem::{Location, Problem, Problems, Severity};
+use crate::upstream::Upstream;
 
 /// OpenAPI documents that shops have served, by URL.
 pub type Documents = HashMap<String, Arc<str>>;
@@ -129,8 +130,9 @@ impl Loader {
                 .files
                 .extend(settings.ca_file.iter().chain(&settings.jwt_public_key).map(|path| file.resolve(path)));
             let before = previous.and_then(|catalog| catalog.upstreams.get(name)).map(Arc::as_ref);
-            upstreams
-                .extend(Upstream::new(name, settings, &file, before, problems).map(|it| (name.clone(), Arc::new(it))));
+            let conventions = platform::by_name(settings.platform).conventions();
+            let upstream = Upstream::new(name, settings, conventions, &file, before, problems);
+            upstreams.extend(upstream.map(|upstream| (name.clone(), Arc::new(upstream))));
             verifiers.extend(read_verifier(name, &file, problems).map(|verifier| (name, Arc::new(verifier))));
         }
         let (mut endpoints, mut validators) = (IndexMap::new(), Validators::default());

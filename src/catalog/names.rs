@@ -103,7 +103,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::testing::seeded())]
+        #![proptest_config(crate::support::testing::seeded())]
 
         #[test]
         fn names_are_identifiers_and_distinct(wire in prop::collection::vec("[aB1_ö\\[\\]. -]{0,3}|a{60,70}|\\PC*", 1..20)) {

@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::resource::Resource;
 use crate::config::PromptConfig;
-use crate::problem::{Location, Problems};
+use crate::support::problem::{Location, Problems};
 
 pub struct Prompt {
     pub name: String,

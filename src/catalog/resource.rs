@@ -7,14 +7,15 @@ use http::Method;
 use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
 use serde_json::{Value, json};
 
-use super::inputs::Fault;
+use super::inputs::ToolProblem;
 use super::prompt::without_nulls;
 use super::route::Route;
 use super::tool::{Action, Compiler, Tool};
 use crate::config::{ConfigFile, ResourceConfig, ToolConfig};
 use crate::operation::path_variables;
-use crate::problem::Location;
+use crate::platform;
 use crate::source::declared;
+use crate::support::problem::Location;
 
 pub struct Resource {
     pub name: String,
@@ -38,7 +39,7 @@ impl Resource {
         file: &ConfigFile,
         origin: Location,
         compiler: &mut Compiler<'_>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ToolProblem> {
         let variables: Vec<_> = config.request.iter().flat_map(|request| path_variables(&request.path)).collect();
         let uri = config.uri.clone().unwrap_or_else(|| default_uri(name, &variables));
         if !uri.contains(':') || uri.contains(' ') || !path_variables(&uri).eq(variables.iter().copied()) {
@@ -54,7 +55,7 @@ impl Resource {
                 (Source::Fixed(std::fs::read(&path).map_err(unreadable)?.into()), Some(media_type_of(&path)))
             }
             (None, None, Some(request)) => {
-                let mut operation = declared::from_request(name, request, compiler.upstream.platform, origin);
+                let mut operation = declared::from_request(name, request, platform::of(compiler.upstream), origin);
                 if request.method != Method::GET || !operation.annotations.read_only {
                     return Err((
                         "request",

@@ -5,10 +5,11 @@ use std::time::Duration;
 use http::{HeaderValue, Method};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
-use super::inputs::{Fault, Inputs};
+use super::inputs::{Inputs, ToolProblem};
 use crate::config::{Size, ToolConfig};
-use crate::json::path::JsonPath;
 use crate::operation::{Encoding, Operation, Place, QueryArgument, ResourceShape};
+use crate::platform;
+use crate::support::json::path::JsonPath;
 use crate::upstream::Upstream;
 
 const DEFAULT_MAX_RESULT_BYTES: usize = 100_000;
@@ -61,7 +62,7 @@ impl Route {
         inputs: &Inputs,
         upstream: &Upstream,
         endpoint_max_bytes: Option<Size>,
-    ) -> Result<Self, Fault> {
+    ) -> Result<Self, ToolProblem> {
         let is_write = !operation.annotations.read_only;
         if config.cache.is_some() && is_write {
             let remedy = "Remove `cache`. If the request changes nothing, add `annotations: { readOnlyHint: true }`.";
@@ -73,7 +74,7 @@ impl Route {
         };
         let (path, document_query) = operation.path.split_once('?').unwrap_or((&operation.path, ""));
         let declared_query = config.request.iter().flat_map(|request| &request.query);
-        let is_cut_by_default = operation.resource.is_some() || upstream.platform.is_php_shop();
+        let is_cut_by_default = operation.resource.is_some() || upstream.conventions.is_php_shop;
         Ok(Self {
             method: operation.method.clone(),
             template: operation.path.clone(),
@@ -91,7 +92,7 @@ impl Route {
             php: upstream.php,
             needs_etag: operation.needs_etag && is_write,
             needs_context: is_write
-                && upstream.platform.contexts().is_some_and(|it| it.is_context_write(&operation.path)),
+                && platform::of(upstream).contexts().is_some_and(|it| it.is_context_write(&operation.path)),
             cache: config.cache.map(|span| span.0),
             shape: Shape {
                 resource: (operation.resource.clone())
@@ -114,7 +115,7 @@ impl Route {
     }
 }
 
-fn path_parts(path: &str, inputs: &Inputs) -> Result<Vec<PathPart>, Fault> {
+fn path_parts(path: &str, inputs: &Inputs) -> Result<Vec<PathPart>, ToolProblem> {
     let fault =
         |cause: &str| ("request", format!("the path `{path}` {cause}"), "Write it like /stock/{sku}.".to_owned());
     if !path.starts_with('/') || path.split('/').any(|segment| matches!(segment, "." | "..")) {
@@ -144,7 +145,7 @@ fn query_arguments(operation: &Operation, inputs: &Inputs) -> Vec<QueryArgument>
     offered.collect()
 }
 
-fn json_path(key: &'static str, path: &str) -> Result<JsonPath, Fault> {
+fn json_path(key: &'static str, path: &str) -> Result<JsonPath, ToolProblem> {
     JsonPath::parse(path).ok_or_else(|| {
         let remedy = "Start at `$`, as in $.items[0].price, $.items[*].sku or $['odd-name'].";
         (key, format!("`{path}` is not a JSONPath"), remedy.into())

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::inputs::{Fault, Inputs};
+use super::inputs::{Inputs, ToolProblem};
 use super::names;
 use super::route::Route;
 use super::validator::Validators;
@@ -58,7 +58,7 @@ impl Compiler<'_> {
         operation: &Operation,
         config: &ToolConfig,
         action: impl FnOnce(Box<Route>) -> Action,
-    ) -> Result<Tool, Fault> {
+    ) -> Result<Tool, ToolProblem> {
         let (inputs, input_schema) = Inputs::compile(operation, config, self.upstream, self.validators)?;
         let route = Route::compile(operation, config, &inputs, self.upstream, self.max_result_bytes)?;
         let hints = &operation.annotations;

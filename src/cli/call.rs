@@ -7,12 +7,13 @@ use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
 use tokio::time::Instant;
 
-use super::{Outcome, accept, print};
-use crate::call::{Call, Content, Era, Failure, ToolResult, Visit, Wire};
+use super::{Exit, accept, print};
+use crate::call::{Call, Content, Era, Mode, ToolResult, Wire};
+use crate::caller::Inbound;
 use crate::catalog::{Catalog, Endpoint, Loader, Tool};
 use crate::gateway::Gateway;
-use crate::json::{self, Json};
-use crate::problem::{Severity, closest};
+use crate::support::json::{self, Json};
+use crate::support::problem::{Severity, closest};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -32,7 +33,7 @@ pub struct Options {
     dry_run: bool,
 }
 
-pub async fn run(mut loader: Loader, options: Options) -> Outcome {
+pub async fn run(mut loader: Loader, options: Options) -> Exit {
     let mut loaded = loader.load(None);
     // A tool that is known already does not depend on another endpoint's shop.
     if loaded
@@ -47,34 +48,28 @@ pub async fn run(mut loader: Loader, options: Options) -> Outcome {
     let (endpoint, tool) = find(&catalog, &options)?;
     let arguments = arguments_for(tool, &options.arguments)?;
     let headers = HeaderMap::from_iter(options.headers.iter().cloned());
-    let visit =
-        Visit { gateway: &gateway, endpoint, headers: &headers, query: None, address: Ipv4Addr::LOCALHOST.into() };
+    let inbound =
+        Inbound { gateway: &gateway, endpoint, headers: &headers, query: None, address: Ipv4Addr::LOCALHOST.into() };
 
-    let outcome = match perform(visit, tool, Json::trusted(&arguments), options.dry_run).await {
-        Ok(result) => show(&result),
-        Err(failure) => match failure.into_wire(&endpoint.resource_metadata_url()).1 {
-            Wire::Result(error) => show(&ToolResult::failed(&error, Some(tool))).and(Err("the call failed".into())),
-            Wire::Refusal(refusal) => {
-                Err(format!("refused with HTTP {}: {}", refusal.status.as_u16(), refusal.message))
+    let mode = if options.dry_run { Mode::Preview } else { Mode::Send };
+    let outcome =
+        match Call::new(inbound, Era::Modern, None, Instant::now()).run(tool, Json::trusted(&arguments), mode).await {
+            Ok(ToolResult { content: Content::Text { text, .. }, .. }) if options.dry_run && text.is_empty() => {
+                print("This tool is not a single request to the shop.\n")
             }
-        },
-    };
+            Ok(result) => show(&result),
+            Err(failure) => match failure.into_wire(&endpoint.resource_metadata_url()).1 {
+                Wire::Result(error) => show(&ToolResult::failed(&error, Some(tool))).and(Err("the call failed".into())),
+                Wire::Refusal(refusal) => {
+                    Err(format!("refused with HTTP {}: {}", refusal.status.as_u16(), refusal.message))
+                }
+            },
+        };
     // A write that has outlasted `timeout` still runs to its end.
     gateway.tasks.close();
     gateway.tasks.wait().await;
     gateway.store.flush().await;
     outcome
-}
-
-async fn perform(visit: Visit<'_>, tool: &Tool, arguments: Json<'_>, is_dry_run: bool) -> Result<ToolResult, Failure> {
-    let call = Call::open(visit, Era::Modern, false, &visit.gateway.telemetry.trace(None), Instant::now()).await?;
-    let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
-    if !is_dry_run {
-        return call.run(tool, arguments).await;
-    }
-    let request =
-        call.preview(tool, arguments)?.unwrap_or_else(|| "This tool is not a single request to the shop.".into());
-    Ok(Content::text(request, "").into())
 }
 
 fn find<'a>(catalog: &'a Catalog, options: &Options) -> Result<(&'a Arc<Endpoint>, &'a Tool), String> {
@@ -116,7 +111,7 @@ fn parse_header(text: &str) -> Result<(HeaderName, HeaderValue), &'static str> {
     header.ok_or("write it as \"Name: value\"")
 }
 
-fn show(result: &ToolResult) -> Outcome {
+fn show(result: &ToolResult) -> Exit {
     let text = match &result.content {
         Content::Json(object) => indented(Json::trusted(&String::from_utf8_lossy(object)), 0),
         Content::Envelope { text, .. } => indented(Json::trusted(text), 0),

@@ -2,11 +2,11 @@
 
 use std::fmt::Write;
 
-use super::{Outcome, accept, counted, print};
+use super::{Exit, accept, counted, print};
 use crate::catalog::{Catalog, Loader};
-use crate::problem::{Problems, Severity};
+use crate::platform::diagnosis;
 use crate::store::Store;
-use crate::upstream::diagnosis;
+use crate::support::problem::{Problems, Severity};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,7 +15,7 @@ pub struct Options {
     pub online: bool,
 }
 
-pub async fn run(mut loader: Loader, options: Options) -> Outcome {
+pub async fn run(mut loader: Loader, options: Options) -> Exit {
     let mut loaded = if options.online { loader.load_online(Severity::Error).await } else { loader.load(None) };
     if let Some(catalog) = loaded.catalog.as_ref().filter(|_| options.online) {
         try_services(catalog, &mut loaded.problems).await;

@@ -1,6 +1,6 @@
 //! `shopmcp demo`.
 
-use super::{Outcome, print, serve};
+use super::{Exit, print, serve};
 use crate::config::Address;
 use crate::demo::Demo;
 use crate::demo::shop::CUSTOMERS;
@@ -13,7 +13,7 @@ pub struct Options {
     listen: Address,
 }
 
-pub async fn run(options: Options) -> Outcome {
+pub async fn run(options: Options) -> Exit {
     let demo = Demo::start(options.listen.0).await.map_err(|error| format!("cannot start the sample shop: {error}"))?;
     serve::run(demo.loader(), |server| drop(print(&welcome(&demo, server)))).await
 }

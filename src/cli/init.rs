@@ -3,14 +3,13 @@
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use clap::ValueEnum;
-
-use super::{Outcome, accept, counted, print};
+use super::{Exit, accept, counted, print};
 use crate::catalog::{Catalog, Loader};
 use crate::config::{PlatformName, ShopUrl};
-use crate::json::quote;
-use crate::problem::Severity;
-use crate::upstream::{Answer, Upstream, diagnosis};
+use crate::platform::{self, diagnosis};
+use crate::support::json::quote;
+use crate::support::problem::Severity;
+use crate::upstream::{Answer, Upstream};
 
 /// Where frameworks usually serve their document.
 const DOCUMENT_PATHS: [&str; 8] = [
@@ -23,19 +22,6 @@ const DOCUMENT_PATHS: [&str; 8] = [
     "/all/schema",
     "/v3/api-docs",
 ];
-
-/// What a Glue shop can do before any of its schemas is known.
-const GLUE_STARTERS: &str = "    # Routes that every Glue has. `shopmcp tools` shows the operations that you could add.
-    tools:
-      search-products:
-        request: GET /catalog-search
-        description: Searches the catalog. Prices are in cents.
-        parameters:
-          - { name: q, required: true, description: What to search for. }
-      get-product:
-        request: GET /abstract-products/{sku}?include=abstract-product-prices
-        description: One product with its prices, by the abstract SKU from a search.
-";
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -68,13 +54,16 @@ struct Findings {
     document_path: Option<&'static str>,
 }
 
-pub async fn run(mut loader: Loader, options: Options) -> Outcome {
+pub async fn run(mut loader: Loader, options: Options) -> Exit {
     let path = loader.path.clone();
     if path.symlink_metadata().is_ok() {
         return Err(format!("{} exists already. Move it away, or name another file with --config.", path.display()));
     }
-    if options.platform == PlatformName::Shopware && options.access_key.is_none() && options.document.is_none() {
-        return Err("Shopware needs --access-key. It is in the sales channel's settings, under API access.".into());
+    if let Some(message) = platform::by_name(options.platform).starter().missing_key
+        && options.access_key.is_none()
+        && options.document.is_none()
+    {
+        return Err(message.into());
     }
     loader.draft = Some(options.draft(&Findings::default(), &path));
     let mut first = loader.load(None);
@@ -120,7 +109,7 @@ impl Options {
     }
 
     fn draft(&self, findings: &Findings, config: &Path) -> String {
-        let platform = self.platform.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default();
+        let (platform, starter) = (self.platform.as_str(), platform::by_name(self.platform).starter());
         let path_value = |path: &PathBuf| value(&beside(config, path).to_string_lossy());
         let mut text = format!(
             "upstreams:\n  shop:\n    platform: {platform}\n    url: {}\n",
@@ -132,15 +121,10 @@ impl Options {
             text += "    php: true\n";
         }
 
-        let is_shopware = self.platform == PlatformName::Shopware;
-        text +=
-            &format!("\nendpoints:\n  {}:\n    upstream: shop\n", if is_shopware { "/store-api/_mcp" } else { "/mcp" });
-        if is_shopware {
-            text += "    discovery: progressive\n";
-        }
+        text += &format!("\nendpoints:\n  {}:\n    upstream: shop\n{}", starter.endpoint_path, starter.settings);
         text.extend(self.resources.as_ref().map(|folder| format!("    resources: [{}]\n", path_value(folder))));
-        if self.document.is_none() && self.platform == PlatformName::Spryker {
-            return text + GLUE_STARTERS;
+        if let Some(tools) = starter.tools.filter(|_| self.document.is_none()) {
+            return text + tools;
         }
         text += &format!(
             "    openapi:\n      document: {}\n",

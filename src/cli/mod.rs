@@ -17,7 +17,7 @@ use tokio::runtime::Builder;
 
 use crate::catalog::{Catalog, Loaded, Loader, Sources};
 use crate::config::{Config, Variables};
-use crate::problem::Severity;
+use crate::support::problem::Severity;
 
 /// Serves a shop's REST API to AI assistants over MCP.
 #[derive(Parser)]
@@ -50,7 +50,7 @@ enum Command {
 }
 
 /// The message for a command that has failed.
-type Outcome = Result<(), String>;
+type Exit = Result<(), String>;
 
 pub fn run() -> ExitCode {
     let cli = Cli::parse();
@@ -71,7 +71,7 @@ pub fn run() -> ExitCode {
     )
 }
 
-async fn execute(Cli { config, command }: Cli) -> Outcome {
+async fn execute(Cli { config, command }: Cli) -> Exit {
     let loader = Loader::new(config, Variables::from_environment());
     match command {
         #[cfg(feature = "demo")]
@@ -95,7 +95,7 @@ fn accept(loaded: Loaded) -> Result<(Catalog, Sources), String> {
 }
 
 /// A reader that stops early, such as `head`, is no error.
-fn print(text: &str) -> Outcome {
+fn print(text: &str) -> Exit {
     match std::io::stdout().write_all(text.as_bytes()) {
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             Err(format!("cannot write the output: {error}"))

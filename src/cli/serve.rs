@@ -2,12 +2,12 @@
 
 use tokio::signal::unix::{SignalKind, signal};
 
-use super::{Outcome, accept};
+use super::{Exit, accept};
 use crate::catalog::Loader;
 use crate::server::Server;
 use crate::telemetry::logs;
 
-pub async fn run(loader: Loader, on_start: impl FnOnce(&Server)) -> Outcome {
+pub async fn run(loader: Loader, on_start: impl FnOnce(&Server)) -> Exit {
     let listen_for = |kind| signal(kind).map_err(|error| format!("cannot listen for signals: {error}"));
     let (mut hangup, mut terminate, mut interrupt) =
         (listen_for(SignalKind::hangup())?, listen_for(SignalKind::terminate())?, listen_for(SignalKind::interrupt())?);

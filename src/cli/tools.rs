@@ -4,9 +4,9 @@ use std::fmt::Write;
 
 use serde_json::{Map, Value};
 
-use super::{Outcome, accept, counted, print};
+use super::{Exit, accept, counted, print};
 use crate::catalog::{Endpoint, Loader};
-use crate::problem::{Severity, printable};
+use crate::support::problem::{Severity, printable};
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -15,7 +15,7 @@ pub struct Options {
     json: bool,
 }
 
-pub async fn run(mut loader: Loader, options: Options) -> Outcome {
+pub async fn run(mut loader: Loader, options: Options) -> Exit {
     let (catalog, _) = accept(loader.load_online(Severity::Warning).await)?;
     let endpoints = catalog.endpoints.values();
     if !options.json {

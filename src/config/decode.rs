@@ -8,8 +8,8 @@ use std::fmt;
 use serde::de::{self, DeserializeOwned, DeserializeSeed, Deserializer, IntoDeserializer, Visitor};
 
 use super::Variables;
-use crate::problem::{Location, Problems, did_you_mean};
-use crate::yaml::{Kind, Node};
+use crate::support::problem::{Location, Problems, did_you_mean};
+use crate::support::yaml::{Kind, Node};
 
 const MAX_MISTAKES: usize = 200;
 

@@ -20,15 +20,18 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use crate::problem::{Location, Problems};
-use crate::yaml::{self, Node};
+use crate::support::keyring::Keyring;
+use crate::support::problem::{Location, Problems};
+use crate::support::yaml::{self, Node};
 pub use endpoint::{Discovery, EndpointConfig, OpenApiConfig, PromptConfig, RateLimits, ResourceConfig};
 pub use limits::Limits;
 pub use shopper::ShopperConfig;
 pub use sign_in::SignInConfig;
 pub use tool::{ParameterConfig, ToolConfig};
 pub use upstream::{PlatformName, UpstreamConfig};
-pub use values::{Address, Header, Network, Origin, RequestLine, Secret, ShopUrl, Size, Span, Switch, is_loopback};
+pub use values::{
+    Address, Header, Network, Origin, RequestLine, Secret, ShopUrl, Size, Span, Switch, host_name, is_loopback,
+};
 pub use variables::Variables;
 
 /// Configuration of the shopmcp gateway.
@@ -107,6 +110,10 @@ impl Config {
     /// The origin that clients reach the gateway at, without a trailing slash.
     pub fn base_url(&self) -> String {
         self.public_url.as_ref().map_or_else(|| format!("http://{}", self.listen.0), |origin| origin.to_string())
+    }
+
+    pub fn keyring(&self) -> Option<Keyring> {
+        Some(Keyring::new(self.secret.as_ref()?.reveal(), self.previous_secrets.iter().map(|secret| secret.reveal())))
     }
 
     /// The JSON Schema of `gateway.yaml`, for editors.

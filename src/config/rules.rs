@@ -1,7 +1,7 @@
 //! What must hold between the keys of `gateway.yaml`.
 
 use super::{ConfigFile, EndpointConfig, PlatformName, UpstreamConfig};
-use crate::problem::{Problems, did_you_mean};
+use crate::support::problem::{Problems, did_you_mean};
 
 /// Deeper values could not be validated.
 const MAX_JSON_DEPTH: usize = 128;

@@ -65,6 +65,17 @@ pub enum PlatformName {
     Rest,
 }
 
+impl PlatformName {
+    /// As written in `gateway.yaml`, and the prefix of the gateway's own tools.
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Spryker => "spryker",
+            Self::Shopware => "shopware",
+            Self::Rest => "rest",
+        }
+    }
+}
+
 fn default_timeout() -> Span {
     Span::seconds(10)
 }

@@ -82,6 +82,14 @@ impl Origin {
     }
 }
 
+/// `authority` without its port.
+pub fn host_name(authority: &str) -> &str {
+    authority
+        .rsplit_once(':')
+        .filter(|(_, port)| port.bytes().all(|byte| byte.is_ascii_digit()))
+        .map_or(authority, |(name, _)| name)
+}
+
 /// `host` is as in a URL, without a port.
 pub fn is_loopback(host: &str) -> bool {
     host == "127.0.0.1"

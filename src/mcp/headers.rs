@@ -9,7 +9,7 @@ use http::{HeaderMap, HeaderName};
 use super::message::{BATCH_VERSION, Method, Request, VERSIONS};
 use crate::call::{Era, Failure};
 use crate::catalog::Tool;
-use crate::json::Json;
+use crate::support::json::Json;
 
 pub static PROTOCOL_VERSION: HeaderName = HeaderName::from_static("mcp-protocol-version");
 static METHOD: HeaderName = HeaderName::from_static("mcp-method");

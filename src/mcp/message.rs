@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use crate::call::Failure;
-use crate::json::Json;
+use crate::support::json::Json;
 
 /// Newest first. The first is the modern era.
 pub const VERSIONS: [&str; 4] = ["2026-07-28", "2025-11-25", "2025-06-18", BATCH_VERSION];

@@ -7,14 +7,16 @@ use serde_json::{Value, json};
 
 use super::exchange::Exchange;
 use super::message::{Method, Request, VERSIONS};
-use super::reply::{Response, server_info};
-use super::{Delivery, headers, library, stream};
-use crate::call::{Call, Era, Failure, Session, ToolResult};
-use crate::catalog::{Action, Endpoint, Tool};
-use crate::json;
-use crate::problem::shortened;
+use super::reply::server_info;
+use super::{Delivery, headers, prompts, resources, stream};
+use crate::call::{self, Era, Failure, Mode, Scope, ToolFinder, ToolResult};
+use crate::caller::{Evidence, Session};
+use crate::catalog::{Action, Endpoint};
+use crate::support::json;
+use crate::support::problem::shortened;
+use crate::web::Response;
 
-pub enum Outcome {
+pub enum Answer {
     Tool(ToolResult),
     /// A JSON object.
     Result(String),
@@ -24,99 +26,98 @@ pub enum Outcome {
     Stream(Response),
 }
 
-pub async fn dispatch(exchange: &mut Exchange<'_>, delivery: Delivery<'_>) -> Result<Outcome, Failure> {
-    let (visit, request) = (exchange.visit, exchange.request);
-    let (era, version) = headers::negotiate(visit.headers, request)?;
-    (exchange.is_modern, exchange.version) = (era == Era::Modern, version);
+pub async fn dispatch(exchange: &mut Exchange<'_>, delivery: Delivery<'_>) -> Result<Answer, Failure> {
+    let (request, call) = (exchange.request, &mut exchange.call);
+    let inbound = call.inbound;
+    (call.era, exchange.version) = headers::negotiate(inbound.headers, request)?;
     let is_initialize = request.method == Method::Initialize;
     if is_initialize && matches!(delivery, Delivery::InBatch) {
         return Err(Failure::InvalidRequest("`initialize` cannot be part of a batch.".into()));
     }
     if request.method == Method::CallTool {
-        exchange.tool = visit.endpoint.tool(&request.required_name()?);
+        call.tool = inbound.endpoint.tool(&request.required_name()?);
     }
-    let needs_all_tools = match exchange.tool {
+    let needs_all_tools = match call.tool {
         Some(tool) => matches!(tool.action, Action::Discovery(_)),
         None => matches!(request.method, Method::CallTool | Method::ListTools),
     };
-    if needs_all_tools && !visit.endpoint.is_ready {
+    if needs_all_tools && !inbound.endpoint.is_ready {
         return Err(Failure::NotReady);
     }
     // A stop waits for one call per connection, not for a batch's worth.
-    if matches!(delivery, Delivery::InBatch) && visit.gateway.stopping.is_cancelled() {
+    if matches!(delivery, Delivery::InBatch) && inbound.gateway.stopping.is_cancelled() {
         return Err(Failure::Stopping);
     }
+    if let Some(tool) = call.tool {
+        let arguments = request.argument_object()?;
+        if call.era == Era::Modern {
+            headers::check_mirrors(inbound.headers, tool, arguments)?;
+        }
+        return call.run(tool, arguments, Mode::Send).await.map(Answer::Tool);
+    }
     // A client that starts again may still send the id of the session that it lost.
-    let call = &*exchange.call.insert(Call::open(visit, era, !is_initialize, &exchange.trace, exchange.started).await?);
-    call.limit().await?;
-    // The shop itself checks the key of a call that reaches it.
-    if is_initialize || (exchange.tool.and_then(Tool::route).is_none() && call.has_own_access_key()) {
-        Box::pin(call.check_access_key()).await?;
-    }
-    if request.method != Method::CallTool {
-        return Box::pin(other_method(call, request, version, delivery)).await;
-    }
-
-    let Some(tool) = exchange.tool else {
-        return Err(Failure::InvalidParams(format!("Tool not found: \"{}\".", shortened(&request.required_name()?))));
-    };
-    let arguments = request.argument_object()?;
-    if era == Era::Modern {
-        headers::check_mirrors(visit.headers, tool, arguments)?;
-    }
-    let (tool, arguments) = call.resolve(visit.endpoint, tool, arguments)?;
-    exchange.tool = Some(tool);
-    call.run(tool, arguments).await.map(Outcome::Tool)
+    let scope = Box::pin(call.admit(if is_initialize { Evidence::AllButSession } else { Evidence::All })).await?;
+    Box::pin(other_method(&scope, inbound.query, request, exchange.version, delivery)).await
 }
 
 async fn other_method(
-    call: &Arc<Call>,
+    scope: &Arc<Scope>,
+    query: Option<&str>,
     request: &Request<'_>,
     version: &str,
     delivery: Delivery<'_>,
-) -> Result<Outcome, Failure> {
-    let endpoint = &call.endpoint;
-    let resources = |are_templates| endpoint.resources.iter().filter(move |it| it.is_template() == are_templates);
-    match (request.method, call.era, delivery) {
+) -> Result<Answer, Failure> {
+    let endpoint = &scope.endpoint;
+    let declared = |are_templates| endpoint.resources.iter().filter(move |it| it.is_template() == are_templates);
+    match (request.method, scope.era, delivery) {
         (Method::Initialize, Era::Legacy, _) => {
+            call::check_access_key(scope).await?;
             let mut result = introduction(endpoint, Era::Legacy);
             result["protocolVersion"] = version.into();
             result["serverInfo"] = server_info(endpoint);
-            Ok(Outcome::Initialized(result.to_string(), Session::start(call).await?))
+            Ok(Answer::Initialized(
+                result.to_string(),
+                Session::start(endpoint, &scope.caller, &scope.gateway.store).await?,
+            ))
         }
         (Method::Discover, Era::Modern, _) => {
             let mut result = introduction(endpoint, Era::Modern);
             result["supportedVersions"] = json!(VERSIONS);
-            Ok(Outcome::Cacheable(result.to_string()))
+            Ok(Answer::Cacheable(result.to_string()))
         }
-        (Method::Ping, Era::Legacy, _) => Ok(Outcome::Result("{}".into())),
+        (Method::Ping, Era::Legacy, _) => Ok(Answer::Result("{}".into())),
         (Method::Listen, Era::Modern, Delivery::Alone(limits)) => {
-            stream::for_subscription(call, request, limits).map(Outcome::Stream)
+            stream::for_subscription(scope, request, limits).map(Answer::Stream)
         }
-        (Method::ListTools, ..) => list(request, "tools", call.listed_tools().into_iter().map(|tool| &tool.definition)),
+        (Method::ListTools, ..) => {
+            list(request, "tools", ToolFinder::new(scope, query).listed().into_iter().map(|tool| &tool.definition))
+        }
         (Method::ListPrompts, ..) => {
             list(request, "prompts", endpoint.prompts.iter().map(|it| it.definition.to_string()))
         }
-        (Method::ListResources, ..) => list(request, "resources", resources(false).map(|it| it.definition.to_string())),
+        (Method::ListResources, ..) => list(request, "resources", declared(false).map(|it| it.definition.to_string())),
         (Method::ListResourceTemplates, ..) => {
-            list(request, "resourceTemplates", resources(true).map(|it| it.definition.to_string()))
+            list(request, "resourceTemplates", declared(true).map(|it| it.definition.to_string()))
         }
-        (Method::GetPrompt, ..) => library::get_prompt(call, request).await.map(Outcome::Result),
-        (Method::ReadResource, ..) => library::read_resource(call, request).await.map(Outcome::Cacheable),
+        (Method::CallTool, ..) => {
+            Err(Failure::InvalidParams(format!("Tool not found: \"{}\".", shortened(&request.required_name()?))))
+        }
+        (Method::GetPrompt, ..) => prompts::get(scope, request).await.map(Answer::Result),
+        (Method::ReadResource, ..) => resources::read(scope, request).await.map(Answer::Cacheable),
         _ => {
-            Err(Failure::UnknownMethod { method: request.method_name.to_string(), is_modern: call.era == Era::Modern })
+            Err(Failure::UnknownMethod { method: request.method_name.to_string(), is_modern: scope.era == Era::Modern })
         }
     }
 }
 
 /// Always one page, since several clients read no further.
-fn list(request: &Request<'_>, key: &str, entries: impl Iterator<Item = impl AsRef<str>>) -> Result<Outcome, Failure> {
+fn list(request: &Request<'_>, key: &str, entries: impl Iterator<Item = impl AsRef<str>>) -> Result<Answer, Failure> {
     if request.params.get("cursor").is_some() {
         return Err(Failure::InvalidParams(
             "Invalid value for pagination parameter \"cursor\": the list has one page.".into(),
         ));
     }
-    Ok(Outcome::Cacheable(json::object([(key, json::list(entries))])))
+    Ok(Answer::Cacheable(json::object([(key, json::list(entries))])))
 }
 
 fn introduction(endpoint: &Endpoint, era: Era) -> Value {
@@ -131,7 +132,7 @@ fn introduction(endpoint: &Endpoint, era: Era) -> Value {
         }
     }
     let about_contexts =
-        endpoint.upstream.platform.contexts().filter(|_| endpoint.session_idle.is_some()).map(|it| it.instructions());
+        endpoint.platform.contexts().filter(|_| endpoint.session_idle.is_some()).map(|it| it.instructions());
     let about_discovery = endpoint.discovery.as_ref().map(|discovery| discovery.names.instructions(era == Era::Modern));
     let instructions: Vec<_> =
         [endpoint.instructions.as_deref(), about_contexts, about_discovery.as_deref()].into_iter().flatten().collect();

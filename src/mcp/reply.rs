@@ -1,26 +1,21 @@
 //! Writes JSON-RPC answers. A result's JSON is spliced in as it is.
 
-use std::convert::Infallible;
-
-use bytes::Bytes;
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderValue, StatusCode};
-use http_body_util::combinators::UnsyncBoxBody;
 use http_body_util::{Either, Full};
 use serde_json::{Value, json};
 
 use super::exchange::Exchange;
 use super::message::Method;
-use super::methods::Outcome;
-use crate::call::{Content, Failure, Refusal, SESSION_HEADER, ToolResult, Wire};
+use super::methods::Answer;
+use crate::call::{Content, Era, Failure, Refusal, ToolResult, Wire};
+use crate::caller::SESSION_HEADER;
 use crate::catalog::Endpoint;
 use crate::config::sign_in::Challenge;
 use crate::gateway::Gateway;
-use crate::json::{self, Json};
-use crate::telemetry::outcome::OK;
-
-pub type Body = Either<Full<Bytes>, UnsyncBoxBody<Bytes, Infallible>>;
-pub type Response = http::Response<Body>;
+use crate::support::json::{self, Json};
+use crate::telemetry::Outcome;
+use crate::web::{Body, Response};
 
 /// What every modern result ends with.
 pub const MODERN_MEMBERS: &str = concat!(
@@ -100,59 +95,51 @@ impl Reply {
     }
 }
 
-pub fn empty(status: StatusCode) -> Response {
-    Reply::new(status, Payload::Nothing).into_response()
-}
-
-pub fn whole(status: StatusCode, media_type: &'static str, body: impl Into<Bytes>) -> Response {
-    let mut response = empty(status).map(|_| Either::Left(Full::new(body.into())));
-    response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(media_type));
-    response
-}
-
 /// The answer to what never became a request.
 pub fn refused(gateway: &Gateway, endpoint: Option<&Endpoint>, id: Option<Json<'_>>, failure: Failure) -> Reply {
-    let (label, wire) = failure.into_wire(&endpoint.map(Endpoint::resource_metadata_url).unwrap_or_default());
-    gateway.telemetry.record_refusal(label);
+    let (outcome, wire) = failure.into_wire(&endpoint.map(Endpoint::resource_metadata_url).unwrap_or_default());
+    gateway.telemetry.record_refusal(outcome);
     error(id, wire.into_refusal())
 }
 
 /// The answer to a request, with its outcome and status for logs and metrics.
-pub(super) fn to(exchange: &Exchange<'_>, outcome: Result<Outcome, Failure>) -> (Reply, &'static str, u16) {
-    let (request, endpoint) = (exchange.request, exchange.visit.endpoint);
-    let (id, is_modern) = (request.id, exchange.is_modern);
-    let reply = match outcome {
-        Ok(Outcome::Tool(result)) => tool_result(id, is_modern, &result),
-        Ok(Outcome::Result(object)) => object_result(id, is_modern, &object, None),
-        Ok(Outcome::Cacheable(object)) => object_result(id, is_modern, &object, is_modern.then_some(CACHE_HINTS)),
-        Ok(Outcome::Initialized(object, session)) => {
+pub(super) fn to(exchange: &Exchange<'_>, answer: Result<Answer, Failure>) -> (Reply, Outcome, u16) {
+    let (request, endpoint) = (exchange.request, exchange.call.inbound.endpoint);
+    let (id, is_modern) = (request.id, exchange.call.era == Era::Modern);
+    let reply = match answer {
+        Ok(Answer::Tool(result)) => return (tool_result(id, is_modern, &result), result.outcome, 200),
+        Ok(Answer::Result(object)) => object_result(id, is_modern, &object, None),
+        Ok(Answer::Cacheable(object)) => object_result(id, is_modern, &object, is_modern.then_some(CACHE_HINTS)),
+        Ok(Answer::Initialized(object, session)) => {
             let mut reply = object_result(id, is_modern, &object, None);
             reply.headers.extend(session.map(|id| (SESSION_HEADER.clone(), id)));
             reply
         }
-        Ok(Outcome::Stream(response)) => {
+        Ok(Answer::Stream(response)) => {
             let (parts, body) = response.into_parts();
             Reply { status: parts.status, headers: parts.headers, payload: Payload::Stream(body) }
         }
         Err(Failure::Unauthenticated(message))
             if request.method == Method::CallTool && challenges_in_meta(endpoint) =>
         {
-            return (challenge_result(id, is_modern, &message, endpoint), "unauthenticated", 401);
+            return (challenge_result(id, is_modern, &message, endpoint), Outcome::Unauthenticated, 401);
         }
         Err(failure) => {
             return match failure.into_wire(&endpoint.resource_metadata_url()) {
-                (label, Wire::Result(error)) if request.method == Method::CallTool => {
-                    (tool_result(id, is_modern, &ToolResult::failed(&error, exchange.tool)), label, error.status_code)
-                }
-                (label, wire) => {
+                (outcome, Wire::Result(error)) if request.method == Method::CallTool => (
+                    tool_result(id, is_modern, &ToolResult::failed(&error, exchange.call.tool)),
+                    outcome,
+                    error.status_code,
+                ),
+                (outcome, wire) => {
                     let reply = error(Some(id), wire.into_refusal());
                     let status = reply.status.as_u16();
-                    (reply, label, status)
+                    (reply, outcome, status)
                 }
             };
         }
     };
-    (reply, OK, 200)
+    (reply, Outcome::Ok, 200)
 }
 
 fn challenges_in_meta(endpoint: &Endpoint) -> bool {

@@ -12,13 +12,15 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 use super::message::Request;
-use super::reply::{Payload, Reply, Response};
-use crate::call::{Call, Failure, Session};
+use super::reply::{Payload, Reply};
+use crate::call::{Failure, Scope};
+use crate::caller::Session;
 use crate::config::Limits;
-use crate::fingerprint::Fingerprint;
 use crate::gateway::Reloads;
-use crate::slots::Slot;
 use crate::store::{Listener, Space, Store};
+use crate::support::fingerprint::Fingerprint;
+use crate::support::slots::Slot;
+use crate::web::Response;
 
 /// Below the minute after which common proxies close a silent connection.
 const KEEP_ALIVE: Duration = Duration::from_secs(25);
@@ -39,18 +41,18 @@ struct Events {
     _slot: Slot,
 }
 
-pub async fn for_session(call: &Call, limits: &Limits) -> Result<Response, Failure> {
-    let mut events = Events::new(call, limits)?;
+pub async fn for_session(scope: &Scope, limits: &Limits) -> Result<Response, Failure> {
+    let mut events = Events::new(scope, limits)?;
     events.on_change = Some(event(TOOLS_CHANGED));
-    if let Some(session) = &call.caller.session {
-        let store = &call.gateway.store;
+    if let Some(session) = &scope.caller.session {
+        let store = &scope.gateway.store;
         events.session = Some((store.listen(session.key).await?, store.clone(), session.key));
     }
     // The comment gets the headers through proxies that wait for a body.
     Ok(events.respond(COMMENT))
 }
 
-pub fn for_subscription(call: &Call, request: &Request<'_>, limits: &Limits) -> Result<Response, Failure> {
+pub fn for_subscription(scope: &Scope, request: &Request<'_>, limits: &Limits) -> Result<Response, Failure> {
     let Some(wanted) = request.params.get("notifications").filter(|wanted| wanted.is_object()) else {
         return Err(Failure::InvalidParams("`params.notifications` must be an object.".into()));
     };
@@ -61,7 +63,7 @@ pub fn for_subscription(call: &Call, request: &Request<'_>, limits: &Limits) -> 
         event(&format!(r#"{{"jsonrpc":"2.0","method":"notifications/{method}","params":{{{members}{meta}}}}}"#))
     };
 
-    let mut events = Events::new(call, limits)?;
+    let mut events = Events::new(scope, limits)?;
     events.on_change = wants_tools.then(|| notification("tools/list_changed", ""));
     events.on_shutdown =
         Some(event(&format!(r#"{{"jsonrpc":"2.0","id":{id},"result":{{"resultType":"complete",{meta}}}}}"#)));
@@ -70,9 +72,9 @@ pub fn for_subscription(call: &Call, request: &Request<'_>, limits: &Limits) -> 
 }
 
 /// Tells the session's stream. Without one, the notification goes before `reply` in a stream of their own.
-pub async fn announce_new_tools(call: &Call, reply: &mut Reply, can_stream: bool) {
-    let Some(session) = &call.caller.session else { return };
-    let is_delivered = call.gateway.store.notify(session.key, SIGNAL_TOOLS_CHANGED).await.unwrap_or(false);
+pub async fn announce_new_tools(scope: &Scope, reply: &mut Reply, can_stream: bool) {
+    let Some(session) = &scope.caller.session else { return };
+    let is_delivered = scope.gateway.store.notify(session.key, SIGNAL_TOOLS_CHANGED).await.unwrap_or(false);
     if let Payload::Message(message) = &reply.payload
         && can_stream
         && !is_delivered
@@ -89,8 +91,8 @@ pub async fn close(store: &Store, session: &Session) {
 }
 
 impl Events {
-    fn new(call: &Call, limits: &Limits) -> Result<Self, Failure> {
-        let gateway = &call.gateway;
+    fn new(scope: &Scope, limits: &Limits) -> Result<Self, Failure> {
+        let gateway = &scope.gateway;
         Ok(Self {
             _slot: gateway.streams.take(limits.streams.get()).ok_or(Failure::TooManyStreams)?,
             on_change: None,

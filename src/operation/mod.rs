@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde_json::Value;
 
-use crate::problem::Location;
+use crate::support::problem::Location;
 use security::AccessRule;
 
 #[derive(Clone, Debug)]

@@ -60,6 +60,17 @@ pub struct Account {
     pub roles: Vec<String>,
 }
 
+/// A signed-in customer, as requests to the shop need them.
+#[derive(Clone)]
+pub struct Customer {
+    /// Glue's customer reference, or Shopware's customer id.
+    pub id: String,
+    /// Makes a request this customer's. No client may ever see it.
+    pub credential: (HeaderName, HeaderValue),
+    /// Names the gateway's sign-in that the credential came from, if it did.
+    pub sign_in: Option<String>,
+}
+
 /// Whom a route is for, on an endpoint where the gateway holds the logins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {

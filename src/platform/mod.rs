@@ -1,18 +1,22 @@
 //! What is particular to each kind of shop. The rest of the gateway knows a shop only through [`Platform`].
 
+pub mod commerce;
+pub mod diagnosis;
 pub mod login;
-pub mod shopware;
-pub mod spryker;
-pub mod storefront;
+mod shopware;
+mod spryker;
 
-use http::{HeaderName, StatusCode};
+use http::StatusCode;
 use serde_json::Value;
 
 use crate::config::PlatformName;
-use crate::json::Json;
 use crate::operation::Operation;
+use crate::support::json::Json;
+use crate::upstream::{Answer, Conventions, Upstream};
+use commerce::Commerce;
 use login::Login;
-use storefront::Storefront;
+pub use spryker::claims;
+pub use spryker::flatten::{NotJsonApi, flatten as flatten_resource};
 
 pub fn by_name(name: PlatformName) -> &'static dyn Platform {
     match name {
@@ -22,33 +26,18 @@ pub fn by_name(name: PlatformName) -> &'static dyn Platform {
     }
 }
 
+pub fn of(upstream: &Upstream) -> &'static dyn Platform {
+    by_name(upstream.platform_name)
+}
+
 /// The defaults describe a plain HTTP API.
 pub trait Platform: Sync {
-    /// As written in `gateway.yaml`, and the prefix of the gateway's own tools.
-    fn name(&self) -> &'static str;
-
-    /// Whether PHP's rules for queries and paths always apply, and results are cut by default.
-    fn is_php_shop(&self) -> bool {
-        false
+    fn conventions(&self) -> &'static Conventions {
+        &Conventions::PLAIN
     }
 
-    /// The path of the API, from the one in `url`. Neither ends in a slash.
-    fn base_path(&self, configured: &str) -> String {
-        configured.to_owned()
-    }
-
-    fn media_type(&self) -> &'static str {
-        "application/json"
-    }
-
-    /// The caller's headers that reach the shop.
-    fn forwarded_headers(&self) -> &'static [&'static str] {
-        &["accept-language"]
-    }
-
-    /// The header that names one guest's cart, besides a bearer token.
-    fn guest_header(&self) -> Option<&'static str> {
-        None
+    fn starter(&self) -> Starter {
+        Starter::PLAIN
     }
 
     /// Where the shop serves its OpenAPI document.
@@ -81,7 +70,12 @@ pub trait Platform: Sync {
         None
     }
 
-    fn storefront(&self) -> Option<&'static dyn Storefront> {
+    /// The meaning of the error that `answer` reports.
+    fn meaning_of(&self, _answer: &Answer) -> Option<Meaning> {
+        None
+    }
+
+    fn commerce(&self) -> Option<&'static dyn Commerce> {
         None
     }
 
@@ -92,6 +86,21 @@ pub trait Platform: Sync {
     fn contexts(&self) -> Option<&'static dyn Contexts> {
         None
     }
+}
+
+/// What `shopmcp init` writes for a platform.
+pub struct Starter {
+    pub endpoint_path: &'static str,
+    /// Lines that the endpoint always gets.
+    pub settings: &'static str,
+    /// Lines that stand in for the shop's OpenAPI document, unless a file is named.
+    pub tools: Option<&'static str>,
+    /// Says where to find the access key, on a platform that needs one.
+    pub missing_key: Option<&'static str>,
+}
+
+impl Starter {
+    const PLAIN: Self = Self { endpoint_path: "/mcp", settings: "", tools: None, missing_key: None };
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,10 +117,6 @@ pub enum Meaning {
 
 /// A shop that admits callers by an access key and keeps each one's state under a token that it may rotate.
 pub trait Contexts: Sync {
-    fn key_header(&self) -> &'static HeaderName;
-
-    fn token_header(&self) -> &'static HeaderName;
-
     /// A token that the shop takes as a new anonymous context.
     fn new_token(&self) -> String;
 
@@ -130,14 +135,18 @@ pub trait Contexts: Sync {
     /// The error text of that tool when there is no context.
     fn no_context_message(&self) -> &'static str;
 
+    /// Why a write from a caller without a context is refused, and how to get one.
+    fn lost_write_message(&self) -> &'static str;
+
     /// The endpoint's entry in the AI catalog.
     fn catalog_entry(&self, host: &str, url: &str) -> Value;
 }
 
+/// The code of the first error in a body of JSON:API's form.
+fn first_error_code(answer: &Answer) -> Option<String> {
+    Some(answer.json()?.get("errors")?.items().next()?.get("code")?.to_plain().into_owned())
+}
+
 struct Rest;
 
-impl Platform for Rest {
-    fn name(&self) -> &'static str {
-        "rest"
-    }
-}
+impl Platform for Rest {}

@@ -13,9 +13,10 @@ use hyper_util::rt::TokioIo;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
 
-use super::socket::{Patience, WatchedSocket};
+use super::socket::{ClientTimeout, WatchedSocket};
 use crate::gateway::Gateway;
-use crate::mcp::reply::Response;
+use crate::telemetry::Outcome;
+use crate::web::Response;
 
 /// Bounds a request's line and headers.
 const MAX_BUFFER_BYTES: usize = 128 << 10;
@@ -27,7 +28,7 @@ const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\
 const OPERATOR_CONNECTIONS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Audience {
+pub enum Listener {
     Clients,
     Operators,
 }
@@ -38,7 +39,7 @@ pub type Request = http::Request<Incoming>;
 pub async fn accept<F>(
     listener: TcpListener,
     gateway: Arc<Gateway>,
-    audience: Audience,
+    kind: Listener,
     handle: impl Fn(Arc<Gateway>, Request, IpAddr) -> F + Copy + Send + Sync + 'static,
 ) where
     F: Future<Output = Response> + Send + 'static,
@@ -54,7 +55,7 @@ pub async fn accept<F>(
             }
         };
         let slot = {
-            let reserve = if audience == Audience::Operators { OPERATOR_CONNECTIONS } else { 0 };
+            let reserve = if kind == Listener::Operators { OPERATOR_CONNECTIONS } else { 0 };
             gateway.connections.take(gateway.catalog().config().limits.connections.get() + reserve)
         };
         let (tasks, gateway) = (&gateway.tasks, gateway.clone());
@@ -62,7 +63,7 @@ pub async fn accept<F>(
             let has_ended_in_order = match &slot {
                 Some(_) => serve(&mut stream, peer.ip().to_canonical(), &gateway, handle).await,
                 None => {
-                    gateway.telemetry.record_refusal("too_many_connections");
+                    gateway.telemetry.record_refusal(Outcome::TooManyConnections);
                     stream.write_all(TOO_MANY).await.is_ok()
                 }
             };
@@ -84,17 +85,17 @@ where
     F: Future<Output = Response>,
 {
     let _ = stream.set_nodelay(true);
-    let patience = Patience::new(gateway.catalog().config().limits.client_timeout.0);
+    let timeout = ClientTimeout::new(gateway.catalog().config().limits.client_timeout.0);
     let service = service_fn(|request| {
-        patience.start_work();
+        timeout.start_work();
         // Boxed, so that an idle connection does not hold room for a whole call.
         Box::pin(async { Ok::<_, Infallible>(handle(gateway.clone(), request, peer).await) })
     });
-    let socket = TokioIo::new(WatchedSocket { stream, patience: &patience });
+    let socket = TokioIo::new(WatchedSocket { stream, timeout: &timeout });
     let mut connection = pin!(http1::Builder::new().max_buf_size(MAX_BUFFER_BYTES).serve_connection(socket, service));
     // A token of its own, since polling the shared one from every connection would contend for its lock.
     let mut stopping = pin!(gateway.stopping.child_token().cancelled_owned());
-    let mut exhausted = pin!(patience.exhausted());
+    let mut exhausted = pin!(timeout.exhausted());
     let mut is_draining = false;
     loop {
         tokio::select! {
@@ -106,7 +107,7 @@ where
             }
             was_stalling = &mut exhausted => {
                 if was_stalling {
-                    gateway.telemetry.record_refusal("slow_client");
+                    gateway.telemetry.record_refusal(Outcome::SlowClient);
                 }
                 return false;
             }

@@ -1,12 +1,6 @@
 //! The listening gateway: start, reload and drain.
 
-mod admin;
-mod advertise;
-mod checkout;
 mod connection;
-mod oauth;
-mod origin;
-pub mod page;
 mod reload;
 mod routes;
 mod socket;
@@ -19,10 +13,11 @@ use std::time::Duration;
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::sync::Notify;
 
+use crate::admin;
 use crate::catalog::{Catalog, Loader, Sources};
 use crate::gateway::Gateway;
 use crate::store::BadUrl;
-use connection::Audience;
+use connection::Listener;
 use reload::Reloader;
 
 const BACKLOG: u32 = 4096;
@@ -62,9 +57,9 @@ impl Server {
         let (has_tried, first_try) = tokio::sync::oneshot::channel();
         tokio::spawn(gateway.stopping.clone().run_until_cancelled_owned(reloader.run(reload.clone(), has_tried)));
         let _ = tokio::time::timeout(FIRST_FETCH, first_try).await;
-        gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Audience::Clients, routes::handle));
+        gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Listener::Clients, routes::handle));
         let admin_address = admin.map(|(listener, address)| {
-            gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Audience::Operators, admin::handle));
+            gateway.tasks.spawn(connection::accept(listener, gateway.clone(), Listener::Operators, admin::handle));
             address
         });
         Ok(Self { gateway, address, admin_address, reload })

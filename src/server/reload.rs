@@ -12,7 +12,7 @@ use super::watch::Watch;
 use crate::catalog::{Catalog, Loaded, Loader, Sources};
 use crate::config::Config;
 use crate::gateway::Gateway;
-use crate::problem::{Problems, Severity};
+use crate::support::problem::{Problems, Severity};
 
 const POLL: Duration = Duration::from_millis(400);
 /// Between tries for a document that a shop has not served yet.
@@ -135,7 +135,8 @@ impl Reloader {
 
 fn log(problems: &Problems) {
     for problem in problems.iter() {
-        let text = crate::problem::printable(&format!("{}: {}. {}", problem.location, problem.cause, problem.remedy));
+        let text =
+            crate::support::problem::printable(&format!("{}: {}. {}", problem.location, problem.cause, problem.remedy));
         match problem.severity {
             Severity::Error => tracing::error!("{text}"),
             Severity::Warning => tracing::warn!("{text}"),

@@ -3,21 +3,21 @@
 use std::net::IpAddr;
 use std::sync::Arc;
 
-use bytes::Bytes;
 use http::header::ACCEPT;
 use http::request::Parts;
 use http::{Method, StatusCode};
-use http_body_util::{BodyExt, LengthLimitError, Limited};
-use hyper::body::{Body, Incoming};
+use hyper::body::Incoming;
 
 use super::connection::Request;
-use super::{advertise, checkout, oauth, origin};
-use crate::call::{Failure, Visit};
+use crate::call::Failure;
+use crate::caller::Inbound;
 use crate::catalog::{Catalog, Endpoint};
 use crate::config::Limits;
 use crate::gateway::Gateway;
-use crate::mcp;
-use crate::mcp::reply::{self, Response};
+use crate::mcp::{self, reply};
+use crate::pages::checkout;
+use crate::web::{self, Response};
+use crate::web::{health, origin, read_body};
 
 pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Response {
     let (head, body) = request.into_parts();
@@ -34,26 +34,31 @@ pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Re
             Err(failure) => return refuse(failure),
         };
     let address = origin::client_address(config, &head.headers, peer);
-    let visit = Visit { gateway: &gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
-    let mut response = at_endpoint(visit, &head.method, body, &config.limits).await.unwrap_or_else(refuse);
+    let inbound = Inbound { gateway: &gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
+    let mut response = at_endpoint(inbound, &head.method, body, &config.limits).await.unwrap_or_else(refuse);
     if let Some(allowed_origin) = allowed_origin {
         origin::allow_origin(allowed_origin, response.headers_mut());
     }
     response
 }
 
-async fn at_endpoint(visit: Visit<'_>, method: &Method, body: Incoming, limits: &Limits) -> Result<Response, Failure> {
-    let keeps_sessions = visit.endpoint.session_idle.is_some();
+async fn at_endpoint(
+    inbound: Inbound<'_>,
+    method: &Method,
+    body: Incoming,
+    limits: &Limits,
+) -> Result<Response, Failure> {
+    let keeps_sessions = inbound.endpoint.session_idle.is_some();
     match *method {
-        Method::POST => mcp::post(visit, &read_body(body, limits).await?, limits).await,
-        Method::GET if keeps_sessions => Box::pin(mcp::get(visit, limits)).await,
-        Method::DELETE if keeps_sessions => Box::pin(mcp::delete(visit)).await,
+        Method::POST => mcp::post(inbound, &read_body(body, limits).await?, limits).await,
+        Method::GET if keeps_sessions => Box::pin(mcp::get(inbound, limits)).await,
+        Method::DELETE if keeps_sessions => Box::pin(mcp::delete(inbound)).await,
         Method::OPTIONS => {
-            let mut response = reply::empty(StatusCode::OK);
-            origin::allow_request(methods_of(visit.endpoint), visit.headers, response.headers_mut());
+            let mut response = web::empty(StatusCode::OK);
+            origin::allow_request(methods_of(inbound.endpoint), inbound.headers, response.headers_mut());
             Ok(response)
         }
-        _ => Err(Failure::WrongHttpMethod(methods_of(visit.endpoint))),
+        _ => Err(Failure::WrongHttpMethod(methods_of(inbound.endpoint))),
     }
 }
 
@@ -65,7 +70,8 @@ fn methods_of(endpoint: &Endpoint) -> &'static str {
 fn asks_for_card(head: &Parts) -> bool {
     head.method == Method::GET
         && head.headers.get(ACCEPT).is_some_and(|it| {
-            it.to_str().is_ok_and(|types| types.contains(advertise::CARD_TYPE) && !types.contains("text/event-stream"))
+            it.to_str()
+                .is_ok_and(|types| types.contains(crate::advertise::CARD_TYPE) && !types.contains("text/event-stream"))
         })
 }
 
@@ -83,38 +89,13 @@ async fn beside_endpoints(
     origin::check_host(catalog.config(), &head.headers)?;
     let address = origin::client_address(catalog.config(), &head.headers, peer);
     for endpoint in catalog.endpoints.values() {
-        let visit = Visit { gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
+        let inbound = Inbound { gateway, endpoint, headers: &head.headers, query: head.uri.query(), address };
         if checkout::serves(endpoint, head.uri.path()) {
-            return checkout::respond(visit, head, body).await;
+            return checkout::respond(inbound, head, body).await;
         }
-        if oauth::serves(endpoint, head.uri.path()) {
-            return oauth::respond(visit, head, body).await;
+        if crate::oauth::serves(endpoint, head.uri.path()) {
+            return crate::oauth::respond(inbound, head, body).await;
         }
     }
-    advertise::respond(catalog, head)
-}
-
-pub fn health(gateway: &Gateway, path: &str) -> Option<Response> {
-    let (status, text) = match path {
-        "/healthz" => (StatusCode::OK, "ok\n"),
-        "/readyz" if gateway.is_ready() => (StatusCode::OK, "ready\n"),
-        "/readyz" => {
-            (StatusCode::SERVICE_UNAVAILABLE, "not ready: stopping, or waiting for a shop's OpenAPI document\n")
-        }
-        _ => return None,
-    };
-    Some(reply::whole(status, "text/plain", text))
-}
-
-pub async fn read_body(body: Incoming, limits: &Limits) -> Result<Bytes, Failure> {
-    let limit = limits.request_bytes.0;
-    if body.size_hint().lower() > limit as u64 {
-        return Err(Failure::BodyTooLarge(limit));
-    }
-    match tokio::time::timeout(limits.client_timeout.0, Limited::new(body, limit).collect()).await {
-        Ok(Ok(collected)) => Ok(collected.to_bytes()),
-        Ok(Err(error)) if error.is::<LengthLimitError>() => Err(Failure::BodyTooLarge(limit)),
-        Ok(Err(_)) => Err(Failure::NotJson("it ended early".into())),
-        Err(_) => Err(Failure::BodyTooSlow),
-    }
+    crate::advertise::respond(catalog, head)
 }

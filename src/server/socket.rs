@@ -25,13 +25,13 @@ enum Phase {
     Blocked,
 }
 
-pub struct Patience {
+pub struct ClientTimeout {
     timeout: Duration,
     /// And since when.
     phase: Mutex<(Phase, Instant)>,
 }
 
-impl Patience {
+impl ClientTimeout {
     pub fn new(timeout: Duration) -> Self {
         Self { timeout, phase: Mutex::new((Phase::Receiving, Instant::now())) }
     }
@@ -77,7 +77,7 @@ impl Patience {
 
 pub struct WatchedSocket<'a> {
     pub stream: &'a mut TcpStream,
-    pub patience: &'a Patience,
+    pub timeout: &'a ClientTimeout,
 }
 
 impl AsyncRead for WatchedSocket<'_> {
@@ -88,7 +88,7 @@ impl AsyncRead for WatchedSocket<'_> {
     ) -> Poll<io::Result<()>> {
         let read = Pin::new(&mut *self.stream).poll_read(context, buffer);
         if read.is_ready() {
-            self.patience.note_input();
+            self.timeout.note_input();
         }
         read
     }
@@ -96,7 +96,7 @@ impl AsyncRead for WatchedSocket<'_> {
 
 impl AsyncWrite for WatchedSocket<'_> {
     fn poll_write(mut self: Pin<&mut Self>, context: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
-        self.patience.note_output(Pin::new(&mut *self.stream).poll_write(context, bytes))
+        self.timeout.note_output(Pin::new(&mut *self.stream).poll_write(context, bytes))
     }
 
     fn poll_write_vectored(
@@ -104,7 +104,7 @@ impl AsyncWrite for WatchedSocket<'_> {
         context: &mut Context<'_>,
         slices: &[IoSlice<'_>],
     ) -> Poll<io::Result<usize>> {
-        self.patience.note_output(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))
+        self.timeout.note_output(Pin::new(&mut *self.stream).poll_write_vectored(context, slices))
     }
 
     fn is_write_vectored(&self) -> bool {

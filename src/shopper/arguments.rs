@@ -1,27 +1,29 @@
 //! Arguments as typed values, and the checks that their schemas leave out to stay short.
 
+use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use crate::platform::storefront::{Contents, Fault};
-use crate::problem::printable;
+use super::Error;
+use crate::platform::commerce::Contents;
+use crate::support::problem::printable;
 
 /// The length of a text column in both shops.
 const MAX_TEXT_CHARS: usize = 255;
 const MAX_FAULT_BYTES: usize = 400;
 const DEFAULT_PAGE_SIZE: u32 = 10;
 
-/// Trims every text, and takes null for absent.
-pub fn parse<T: DeserializeOwned>(name: &str, given: &Value) -> Result<T, Fault> {
+/// The argument `name`, with every text trimmed and null taken for absent.
+pub fn parse<T: DeserializeOwned>(name: &str, arguments: &Value) -> Result<T, Error> {
+    let given = &arguments[name];
     let tidied = if given.is_null() { Map::new().into() } else { tidy(name, given)? };
     T::deserialize(tidied).map_err(|error| {
         let error = printable(&error.to_string());
-        Fault::BadArguments(format!("In `{name}`: {}.", &error[..error.floor_char_boundary(MAX_FAULT_BYTES)]))
+        Error::BadArguments(format!("In `{name}`: {}.", &error[..error.floor_char_boundary(MAX_FAULT_BYTES)]))
     })
 }
 
-fn tidy(name: &str, value: &Value) -> Result<Value, Fault> {
+fn tidy(name: &str, value: &Value) -> Result<Value, Error> {
     // Nothing reads these, and they may be long.
     let is_read = |(key, member): &(&String, &Value)| {
         !member.is_null()
@@ -29,20 +31,20 @@ fn tidy(name: &str, value: &Value) -> Result<Value, Fault> {
     };
     Ok(match value {
         Value::String(text) if text.chars().count() > MAX_TEXT_CHARS => {
-            let name = crate::problem::shortened(name);
-            return Err(Fault::BadArguments(format!("`{name}` is longer than {MAX_TEXT_CHARS} characters.")));
+            let name = crate::support::problem::shortened(name);
+            return Err(Error::BadArguments(format!("`{name}` is longer than {MAX_TEXT_CHARS} characters.")));
         }
         Value::String(text) => text.replace(char::is_control, " ").trim().into(),
         Value::Array(items) => items.iter().map(|item| tidy(name, item)).collect::<Result<_, _>>()?,
         Value::Object(members) => {
             let members = members.iter().filter(is_read).map(|(key, member)| Ok((key.clone(), tidy(key, member)?)));
-            members.collect::<Result<Map<_, _>, Fault>>()?.into()
+            members.collect::<Result<Map<_, _>, Error>>()?.into()
         }
         other => other.clone(),
     })
 }
 
-#[derive(Clone, Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Deserialize)]
 pub struct Context {
     pub language: Option<String>,
     #[serde(default, deserialize_with = "currency_code")]
@@ -84,15 +86,15 @@ impl Pagination {
     }
 
     /// The two numbers of a cursor.
-    pub fn position(&self) -> Result<Option<(u32, u32)>, Fault> {
+    pub fn position(&self) -> Result<Option<(u32, u32)>, Error> {
         let Some(cursor) = self.cursor.as_deref().filter(|cursor| !cursor.is_empty()) else { return Ok(None) };
         let number = |text: &str| text.parse::<u16>().ok().map(u32::from);
         let position = cursor.split_once('-').and_then(|(first, second)| number(first).zip(number(second)));
         position.map(Some).ok_or_else(Self::bad_cursor)
     }
 
-    pub fn bad_cursor() -> Fault {
-        Fault::BadArguments("`cursor` must be the one from the previous page.".into())
+    pub fn bad_cursor() -> Error {
+        Error::BadArguments("`cursor` must be the one from the previous page.".into())
     }
 }
 

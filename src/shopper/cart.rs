@@ -1,183 +1,188 @@
-//! The cart tools, and filling any cart so that every departure from what was asked is reported.
+//! The cart tools.
+//!
+//! The cart itself is in the shop. What it last held is remembered too, which spares a change its read and shows a line
+//! that has sold out. That is forgotten before each change, so a change that fails leaves nothing outdated.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use bytes::Bytes;
 use serde_json::Value;
+use tokio::sync::oneshot;
+use tokio::time::timeout;
 
 use super::arguments::{CartRequest, Context};
-use super::ticket::{Kind, Office, Ticket, now};
-use super::{Trip, ucp};
-use crate::fingerprint::Fingerprint;
-use crate::platform::storefront::{Basket, CartKey, Contents, Fault, Field, Level, Notice, Product, Shop};
-use crate::store::{Lock, Space};
+use super::fill::{Filler, Loss, losses, refused_codes};
+use super::id::{Kind, SignedId};
+use super::{Error, ShopperCall, stored, ucp};
+use crate::client::{self, ShopError};
+use crate::platform::commerce::{Cart, CartKey, Contents, Level, Notice, Shop};
+use crate::store::{Access, Space};
+use crate::support::fingerprint::Fingerprint;
+use crate::support::time::unix_now;
 
-const NO_CART: Fault = Fault::NotFound("There is no such cart, or it has expired. Start one with create_cart.");
-const UNCHANGED: &str = "The cart is as it was.";
+const NO_CART: Error = Error::NotFound("There is no such cart, or it has expired. Start one with create_cart.");
+const CHANGE_WAIT: Duration = Duration::from_secs(1);
+const NOT_MADE: &str = "No cart was made.";
+const MAYBE_MADE: &str = "The outcome is unknown, and there is no cart id. Start another cart.";
 
-/// A cart that no other call can change meanwhile.
-pub struct OpenCart {
-    pub ticket: Ticket,
-    pub shop: Arc<dyn Shop>,
-    pub basket: Basket,
-    _lock: Lock,
-}
-
-impl Trip {
-    pub(super) async fn create_cart(&self, request: CartRequest) -> Result<Value, Fault> {
-        let shop = self.enter(&request.context).await?;
-        let context = Context { currency: Some(shop.currency().to_owned()), ..self.settle(&request.context) };
-        let ticket = self.office().issue(Kind::Cart, &context, self.shopper.config.cart_lifetime.0);
-        let ticket = ticket.ok_or(Fault::Unreadable)?;
-        let basket = fill_new(&*shop, &ticket.key, request.applied_to(Contents::default())).await;
-        Ok(self.show_cart(&ticket, basket.map_err(|fault| fault.contained("No cart was made."))?, &request.context))
-    }
-
-    pub(super) async fn get_cart(&self, id: &str) -> Result<Value, Fault> {
-        let OpenCart { ticket, basket, .. } = self.open_cart(id, &Context::default()).await?;
-        Ok(self.show_cart(&ticket, basket, &ticket.context))
-    }
-
-    pub(super) async fn update_cart(&self, id: &str, request: CartRequest) -> Result<Value, Fault> {
-        let cart = self.open_cart(id, &request.context).await?;
-        let wanted = request.applied_to(cart.basket.contents());
-        let basket = refill(&*cart.shop, &cart.ticket.key, &cart.basket, wanted).await?;
-        let context = if request.context.currency.is_some() { &request.context } else { &cart.ticket.context };
-        Ok(self.show_cart(&cart.ticket, basket, context))
-    }
-
-    pub(super) async fn cancel_cart(&self, id: &str) -> Result<Value, Fault> {
-        let cart = self.open_cart(id, &Context::default()).await?;
-        cart.shop.change_cart(&cart.ticket.key, &cart.basket, &Contents::default()).await?;
-        // Without this mark the id still leads only to an empty cart, so losing it is harmless.
-        let lifetime = self.shopper.config.checkout_lifetime.0;
-        _ = self.store.put(Space::Checkout, cancellation(id), Bytes::from_static(&[1]), lifetime).await;
-        let notices = vec![Notice::new(Level::Info, "canceled", "The cart has been discarded. This is what it held.")];
-        Ok(self.show_cart(&cart.ticket, Basket { notices, ..cart.basket }, &cart.ticket.context))
-    }
-
-    /// `context` may choose another language. A cart keeps its currency.
-    pub(super) async fn open_cart(&self, id: &str, context: &Context) -> Result<OpenCart, Fault> {
-        let ticket = self.office().check(Kind::Cart, id).filter(|ticket| ticket.expires > now()).ok_or(NO_CART)?;
-        self.link.limit(Fingerprint::of("cart", &[id.as_bytes()])).await?;
-        let lock = self.link.lock("guest", &ticket.key.token).await?;
-        if let Ok(Some(_)) = self.store.get(Space::Checkout, cancellation(id)).await {
-            return Err(NO_CART);
-        }
-        let language = context.language.clone().or(ticket.context.language.clone());
-        let shop = self.enter(&Context { language, ..ticket.context.clone() }).await?;
-        Ok(OpenCart { basket: shop.read_cart(&ticket.key).await?, ticket, shop, _lock: lock })
-    }
-
-    pub(super) fn office(&self) -> Office<'_> {
-        let customer = self.customer.as_ref().map(|customer| customer.id.as_str());
-        Office { keyring: &self.shopper.keyring, scope: &self.shopper.scope, customer }
-    }
-
-    fn show_cart(&self, ticket: &Ticket, mut basket: Basket, context: &Context) -> Value {
-        basket.notices.extend(self.currency_notice(context, &basket.currency));
-        let mut cart = ucp::basket(&ticket.id, &basket);
-        cart["expires_at"] = ucp::time(ticket.expires).into();
-        ucp::result(cart, &basket.notices)
-    }
-}
-
-fn cancellation(id: &str) -> Fingerprint {
-    Fingerprint::of("canceled cart", &[id.as_bytes()])
-}
-
-pub async fn fill_new(shop: &dyn Shop, key: &CartKey, wanted: Contents) -> Result<Basket, Fault> {
-    fill(shop, key, &Basket::empty(shop.currency()), wanted).await
-}
-
-/// If that fails, or the shop takes none of the items, the cart is put back as it was.
-pub async fn refill(shop: &dyn Shop, key: &CartKey, before: &Basket, wanted: Contents) -> Result<Basket, Fault> {
-    let restore = async || shop.change_cart(key, &shop.read_cart(key).await?, &before.contents()).await;
-    let is_emptying = wanted.items.is_empty();
-    match fill(shop, key, before, wanted).await {
-        Ok(Basket { lines, mut notices, .. }) if lines.is_empty() && !is_emptying && !before.lines.is_empty() => {
-            notices.push(Notice::warning("unchanged", format!("The shop took none of these items. {UNCHANGED}")));
-            Ok(Basket { notices, ..restore().await? })
-        }
-        Ok(basket) => Ok(basket),
-        Err(fault) => Err(fault.contained(match restore().await {
-            Ok(_) => UNCHANGED,
-            Err(_) => "The cart may be partly changed. Repeating the call is safe.",
-        })),
-    }
-}
-
-async fn fill(shop: &dyn Shop, key: &CartKey, before: &Basket, wanted: Contents) -> Result<Basket, Fault> {
-    let mut basket = shop.change_cart(key, before, &wanted).await?;
-    let held = basket.contents();
-    let unmet: Vec<_> =
-        wanted.items.iter().filter(|(id, it)| held.items.get(*id) != Some(it)).map(|(id, _)| id.clone()).collect();
-    let names: Vec<_> = unmet.iter().filter(|id| !id.is_empty()).cloned().collect();
-    let products = if names.is_empty() { Vec::new() } else { shop.products(&names).await? };
-
-    // One shop lowers a quantity where the other refuses it, and neither takes a SKU or a product for its only variant.
-    let mut second = Contents { codes: wanted.codes.clone(), ..Contents::default() };
-    for (id, quantity) in &wanted.items {
-        let (id, most) = stand_in(&products, id).unwrap_or((id, None));
-        let total = second.items.entry(id.to_owned()).or_default();
-        *total = total.saturating_add(*quantity).min(most.unwrap_or(u32::MAX));
-    }
-    if second.items.iter().any(|(id, it)| wanted.items.get(id) != Some(it) && held.items.get(id) != Some(it)) {
-        basket = shop.change_cart(key, &basket, &second).await?;
-    }
-
-    let (held, said) = (basket.contents(), std::mem::take(&mut basket.notices));
-    for id in &unmet {
-        let actual = stand_in(&products, id).map_or(id.as_str(), |(id, _)| id);
-        let (asked, got) = (wanted.items[id], held.items.get(actual).copied().unwrap_or(0));
-        let reason = said.iter().find(|notice| notice.item.as_deref() == Some(actual));
-        basket
-            .notices
-            .extend((asked != got).then(|| explain(id, asked, got, &products, reason).at(Field::Lines).about(actual)));
-    }
-    for code in wanted.codes.iter().filter(|code| !held.has_code(code)) {
-        let text = format!("The code \"{code}\" is unknown, or does not apply to these items.");
-        basket.notices.push(Notice::warning("discount_code_invalid", text).at(Field::Codes));
-    }
-    basket.notices.extend(said.into_iter().filter(|notice| notice.item.is_none()));
-    Ok(basket)
-}
-
-/// The available variant that `id` can only mean, and the most that can be had of it.
-fn stand_in<'a>(products: &'a [Product], id: &str) -> Option<(&'a str, Option<u32>)> {
-    let only = |product: &'a Product| product.only_variant().filter(|_| product.is_named(id));
-    let variant = products.iter().find_map(|product| product.variant(id).or_else(|| only(product)))?;
-    variant.is_available.then_some((&variant.id, variant.max_quantity.filter(|most| *most > 0)))
-}
-
-fn explain(id: &str, asked: u32, got: u32, products: &[Product], reason: Option<&Notice>) -> Notice {
-    if let Some(said) = reason.filter(|said| matches!(said.code.as_str(), "out_of_stock" | "quantity_adjusted")) {
-        return said.clone();
-    }
-    let Some(product) = products.iter().find(|product| product.is_named(id) || product.variant(id).is_some()) else {
-        return Notice::error(
-            "not_found",
-            format!("There is no product \"{id}\". Use a variant id from search_catalog."),
-        );
+pub async fn create(call: &ShopperCall, request: CartRequest) -> Result<Value, Error> {
+    let shop = call.enter(&request.context).await?;
+    let context = Context { currency: Some(shop.currency().await?.to_owned()), ..call.with_defaults(&request.context) };
+    let id =
+        call.ids().issue(Kind::Cart, &context, call.settings.config.cart_lifetime.0).ok_or(ShopError::Unreadable)?;
+    let (guard, wanted) = (call.guard(&id.key).await?, request.applied_to(Contents::default()));
+    let filled = async {
+        let cart = Filler { shop: &*shop, guard: &guard, key: &id.key }.fill_new(&wanted).await?;
+        shop.carts().price(&id.key, cart).await
     };
-    let variant = product.variant(id).or(product.only_variant());
-    let Some(variant) = variant else {
-        let text = format!("{} comes in variants. Choose one with get_product, and use its id.", product.title);
-        return Notice::error("item_unavailable", text);
+    let mut cart = filled.await.map_err(|error| Error::from(error).with_effect(NOT_MADE, MAYBE_MADE))?;
+    Memory::of(call, &id.key).replace(None, &cart).await;
+    cart.notices.extend(refused_codes(&wanted, &cart));
+    Ok(show(call, &id, cart, &request.context))
+}
+
+pub async fn get(call: &ShopperCall, id: &str) -> Result<Value, Error> {
+    let (id, shop) = open(call, id, &Context::default()).await?;
+    // A change may be under way, such as the emptying that follows an order.
+    let name = call.client.lock_name(client::Context::Cart(id.key.token.as_bytes()));
+    _ = timeout(CHANGE_WAIT, call.client.lock(name, Access::Shared)).await;
+    Ok(show(call, &id, read(call, &*shop, &id.key).await?, &id.context))
+}
+
+pub async fn update(call: &ShopperCall, id: &str, request: CartRequest) -> Result<Value, Error> {
+    let (id, shop) = open(call, id, &request.context).await?;
+    let (key, guard, memory) = (&id.key, call.guard(&id.key).await?, Memory::of(call, &id.key));
+    check_not_canceled(call, &id).await?;
+    let before = match memory.take().await? {
+        Some(cart) => cart,
+        None => shop.carts().read(key).await?,
     };
-    let title = product.title_of(variant);
-    if got == 0 && !variant.is_available {
-        return Notice::error("out_of_stock", format!("{title} is sold out."));
+    let wanted = request.applied_to(before.contents());
+    let changed = Filler { shop: &*shop, guard: &guard, key }.refill(&before, &wanted).await?;
+    let unpriced = "The cart has been changed, but could not be read. Read it with get_cart.";
+    let mut cart =
+        shop.carts().price(key, changed).await.map_err(|error| Error::Shop { error, effect: Some(unpriced) })?;
+    memory.replace(None, &cart).await;
+    cart.notices.extend(refused_codes(&wanted, &cart));
+    Ok(show(call, &id, cart, if request.context.currency.is_some() { &request.context } else { &id.context }))
+}
+
+pub async fn cancel(call: &ShopperCall, id: &str) -> Result<Value, Error> {
+    let (id, shop) = open(call, id, &Context::default()).await?;
+    let (guard, cart) = (call.guard(&id.key).await?, shop.carts().read(&id.key).await?);
+    Memory::of(call, &id.key).take().await?;
+    shop.carts().change(&guard, &id.key, &cart, &Contents::default()).await?;
+    // Without this mark the id still leads only to an empty cart, so losing it is harmless.
+    let lifetime = call.settings.config.checkout_lifetime.0;
+    _ = call.store().put(Space::Checkout, cancellation(&id), Bytes::from_static(&[1]), lifetime).await;
+    let notice = Notice::new(Level::Info, "canceled", "The cart has been discarded. This is what it held.");
+    Ok(ucp::result(members(&id, &cart), &[notice]))
+}
+
+/// `context` may choose another language. A cart keeps its currency.
+pub async fn open(call: &ShopperCall, id: &str, context: &Context) -> Result<(SignedId, Arc<dyn Shop>), Error> {
+    let signed = call.ids().check(Kind::Cart, id).filter(|signed| signed.expires > unix_now()).ok_or(NO_CART)?;
+    call.limit("cart", id).await?;
+    check_not_canceled(call, &signed).await?;
+    let language = context.language.clone().or(signed.context.language.clone());
+    let shop = call.enter(&Context { language, ..signed.context.clone() }).await?;
+    Ok((signed, shop))
+}
+
+/// With a notice for each line that the shop has cut or dropped since the last look.
+pub async fn read(call: &ShopperCall, shop: &dyn Shop, key: &CartKey) -> Result<Cart, ShopError> {
+    let memory = Memory::of(call, key);
+    let (known, mut cart) = (memory.get().await, shop.carts().read(key).await?);
+    // If another call has changed the cart meanwhile, the difference is no loss.
+    if let Some((stored, before)) = known
+        && memory.replace(Some(&stored), &cart).await
+    {
+        let lost = losses(&before, &cart);
+        cart.notices.retain(|notice| lost.iter().all(|loss| notice.item.as_ref() != Some(&loss.item)));
+        cart.notices.extend(lost.iter().map(Loss::notice));
     }
-    match reason.filter(|reason| reason.code == "quantity_refused") {
-        Some(refusal) => {
-            let text = format!("The shop refuses {asked} of {title}, so the cart has {got}. It says: {}", refusal.text);
-            Notice::error("item_unavailable", format!("{text} It may have a minimum or maximum quantity."))
-        }
-        None if got == 0 => Notice::error("item_unavailable", format!("The shop did not accept {title}.")),
-        None if got < asked => {
-            Notice::warning("quantity_adjusted", format!("Only {got} of {title} can be had, not {asked}."))
-        }
-        None => Notice::warning("quantity_adjusted", format!("The shop raised {title} from {asked} to {got}.")),
+    Ok(cart)
+}
+
+/// After its order, unless it has changed. `is_locked` is dropped once later calls wait for this one.
+pub async fn empty_if_unchanged(
+    call: &ShopperCall,
+    context: &Context,
+    (key, ordered): &(CartKey, Contents),
+    is_locked: oneshot::Sender<()>,
+) -> Result<(), Error> {
+    let (guard, memory) = (call.guard(key).await?, Memory::of(call, key));
+    drop(is_locked);
+    let shop = call.enter(context).await?;
+    let cart = match memory.get().await {
+        Some((_, cart)) => cart,
+        None => shop.carts().read(key).await?,
+    };
+    if cart.contents() == *ordered {
+        memory.take().await?;
+        shop.carts().change(&guard, key, &cart, &Contents::default()).await?;
+    }
+    Ok(())
+}
+
+async fn check_not_canceled(call: &ShopperCall, id: &SignedId) -> Result<(), Error> {
+    if let Ok(Some(_)) = call.store().get(Space::Checkout, cancellation(id)).await { Err(NO_CART) } else { Ok(()) }
+}
+
+fn cancellation(id: &SignedId) -> Fingerprint {
+    Fingerprint::of("canceled cart", &[id.id.as_bytes()])
+}
+
+fn show(call: &ShopperCall, id: &SignedId, mut cart: Cart, context: &Context) -> Value {
+    cart.notices.extend(call.currency_notice(context, &cart.currency));
+    if !cart.lines.is_empty() {
+        let text = match cart.shipping {
+            Some(_) => {
+                "The total is an estimate: it has the usual shipping, since address and methods are not known yet."
+            }
+            None => "The total is an estimate: it has no shipping, since address and methods are not known yet.",
+        };
+        cart.notices.push(Notice::new(Level::Info, "estimate", text));
+    }
+    ucp::result(members(id, &cart), &cart.notices)
+}
+
+fn members(id: &SignedId, cart: &Cart) -> Value {
+    let mut members = ucp::cart(&id.id, cart);
+    members["expires_at"] = ucp::time(id.expires).into();
+    members
+}
+
+/// What a cart held when it was last seen.
+struct Memory<'a> {
+    call: &'a ShopperCall,
+    key: Fingerprint,
+}
+
+impl<'a> Memory<'a> {
+    fn of(call: &'a ShopperCall, key: &CartKey) -> Self {
+        Self { call, key: Fingerprint::of("cart memory", &[key.token.as_bytes()]) }
+    }
+
+    async fn get(&self) -> Option<(Bytes, Cart)> {
+        let record = self.call.store().get(Space::Cart, self.key).await.ok()??;
+        self.decode(&record).map(|cart| (record, cart))
+    }
+
+    async fn take(&self) -> Result<Option<Cart>, Error> {
+        Ok(self.call.store().take(Space::Cart, self.key).await?.and_then(|record| self.decode(&record)))
+    }
+
+    /// False if the store did not hold `expected`.
+    async fn replace(&self, expected: Option<&[u8]>, cart: &Cart) -> bool {
+        let (settings, context) = (&self.call.settings, self.key.0.to_be_bytes());
+        let sealed = settings.keyring.seal("cart", &context, &stored::encode_cart(cart)).map(Bytes::from);
+        self.call.store().swap(Space::Cart, self.key, expected, sealed, settings.config.cart_lifetime.0).await
+            == Ok(true)
+    }
+
+    fn decode(&self, record: &[u8]) -> Option<Cart> {
+        stored::decode_cart(&self.call.settings.keyring.open("cart", &self.key.0.to_be_bytes(), record)?)
     }
 }

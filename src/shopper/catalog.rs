@@ -5,8 +5,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{Context, Filters, Unused};
-use super::{Trip, product, ucp};
-use crate::platform::storefront::{Fault, Level, Notice, Product, Variant};
+use super::{Error, ShopperCall, product, ucp};
+use crate::platform::commerce::{Level, Notice, Product, Variant};
 
 const MAX_VARIANTS: usize = 40;
 
@@ -49,75 +49,70 @@ impl Selected {
     }
 }
 
-impl Trip {
-    pub(super) async fn lookup_catalog(&self, request: LookupRequest) -> Result<Value, Fault> {
-        if !request.filters.categories.is_empty() {
-            return Err(Fault::BadArguments("Only search_catalog filters by `categories`.".into()));
-        }
-        let shop = self.enter(&request.context).await?;
-        let ids = Vec::from_iter(request.ids.into_iter().filter(|id| !id.is_empty()).collect::<IndexSet<_>>());
-        let products = shop.products(&ids).await?;
-        let mut notices = Vec::from_iter(self.currency_notice(&request.context, shop.currency()));
-        notices.extend(product::tax_notice(&products));
+pub async fn lookup(call: &ShopperCall, request: LookupRequest) -> Result<Value, Error> {
+    if !request.filters.categories.is_empty() {
+        return Err(Error::BadArguments("Only search_catalog filters by `categories`.".into()));
+    }
+    let shop = call.enter(&request.context).await?;
+    let ids = Vec::from_iter(request.ids.into_iter().filter(|id| !id.is_empty()).collect::<IndexSet<_>>());
+    let products = shop.catalog().products(&ids).await?;
+    let currency = shop.currency().await?;
+    let mut notices = Vec::from_iter(call.currency_notice(&request.context, currency));
+    notices.extend(product::notices(&products));
 
-        // By product and variant, the ids that led there.
-        let mut found = IndexMap::<&str, (&Product, IndexMap<&str, (&Variant, Vec<Value>)>)>::new();
-        for id in &ids {
-            let exact = products.iter().find_map(|it| Some((it, it.variant(id)?, "exact")));
-            let family = products.iter().find(|product| product.is_named(id));
-            let featured = family.and_then(|it| Some((it, product::featured(&it.variants)?, "featured")));
-            match exact.or(featured) {
-                Some((product, variant, kind)) if request.filters.price.admits(variant.price) => {
-                    let (_, variants) = found.entry(&product.id).or_insert((product, IndexMap::new()));
-                    variants
-                        .entry(&variant.id)
-                        .or_insert((variant, Vec::new()))
-                        .1
-                        .push(json!({ "id": id, "match": kind }));
-                }
-                Some(_) => {}
-                None => notices.push(Notice::new(Level::Info, "not_found", id)),
+    // By product and variant, the ids that led there.
+    let mut found = IndexMap::<&str, (&Product, IndexMap<&str, (&Variant, Vec<Value>)>)>::new();
+    for id in &ids {
+        let exact = products.iter().find_map(|it| Some((it, it.variant(id)?, "exact")));
+        let family = products.iter().find(|product| product.is_named(id));
+        let featured = family.and_then(|it| Some((it, product::featured(&it.variants)?, "featured")));
+        match exact.or(featured) {
+            Some((product, variant, kind)) if request.filters.price.admits(variant.price) => {
+                let (_, variants) = found.entry(&product.id).or_insert((product, IndexMap::new()));
+                variants.entry(&variant.id).or_insert((variant, Vec::new())).1.push(json!({ "id": id, "match": kind }));
             }
+            Some(_) => {}
+            None => notices.push(Notice::new(Level::Info, "not_found", id)),
         }
-        let entries = found.into_values().map(|(product, variants)| {
-            let variants = variants.into_values().map(|(variant, inputs)| {
-                let mut variant = product::variant(product, variant, shop.currency());
-                variant["inputs"] = inputs.into();
-                variant
-            });
-            product::detail(product, shop.currency(), variants.collect())
+    }
+    let entries = found.into_values().map(|(product, variants)| {
+        let variants = variants.into_values().map(|(variant, inputs)| {
+            let mut variant = product::variant(product, variant, currency);
+            variant["inputs"] = inputs.into();
+            variant
         });
-        Ok(ucp::result(json!({ "products": Value::from_iter(entries) }), &notices))
-    }
+        product::detail(product, currency, variants.collect())
+    });
+    Ok(ucp::result(json!({ "products": Value::from_iter(entries) }), &notices))
+}
 
-    pub(super) async fn get_product(&self, request: ProductRequest) -> Result<Value, Fault> {
-        let ProductRequest { id, selected, preferences, context, .. } = request;
-        let shop = self.enter(&context).await?;
-        let products = if id.is_empty() { Vec::new() } else { shop.products(std::slice::from_ref(&id)).await? };
-        let product = products.iter().find(|product| !product.variants.is_empty());
-        let product = product.ok_or(Fault::NotFound("There is no such product. Find one with search_catalog."))?;
-        let mut notices = Vec::from_iter(self.currency_notice(&context, shop.currency()));
-        notices.extend(product::tax_notice([product]));
+pub async fn get_product(call: &ShopperCall, request: ProductRequest) -> Result<Value, Error> {
+    let ProductRequest { id, selected, preferences, context, .. } = request;
+    let shop = call.enter(&context).await?;
+    let products = if id.is_empty() { Vec::new() } else { shop.catalog().products(std::slice::from_ref(&id)).await? };
+    let product = products.iter().find(|product| !product.variants.is_empty());
+    let product = product.ok_or(Error::NotFound("There is no such product. Find one with search_catalog."))?;
+    let currency = shop.currency().await?;
+    let mut notices = Vec::from_iter(call.currency_notice(&context, currency));
+    notices.extend(product::notices(std::slice::from_ref(product)));
 
-        let selected = relax(product, selected, &preferences, &mut notices);
-        let mut variants: Vec<_> =
-            product.variants.iter().filter(|it| selected.iter().all(|one| one.fits(it))).collect();
-        variants.sort_by_key(|variant| (variant.id != id && variant.sku != id, !variant.is_available, variant.price));
-        if variants.len() > MAX_VARIANTS {
-            let text = format!("These are {MAX_VARIANTS} of {} variants. Narrow them with `selected`.", variants.len());
-            notices.push(Notice::new(Level::Info, "more_variants", text));
-        }
-        let variants = variants.iter().take(MAX_VARIANTS).map(|it| product::variant(product, it, shop.currency()));
-        let mut detail = product::detail(product, shop.currency(), variants.collect());
-        detail["options"] = options(product, &selected).into();
-        detail["selected"] = (!selected.is_empty()).then(|| json!(selected)).into();
-        Ok(ucp::result(json!({ "product": detail }), &notices))
+    let selected = relax(product, selected, &preferences, &mut notices);
+    let mut variants: Vec<_> = product.variants.iter().filter(|it| selected.iter().all(|one| one.fits(it))).collect();
+    variants.sort_by_key(|variant| (variant.id != id && variant.sku != id, !variant.is_available, variant.price));
+    if variants.len() > MAX_VARIANTS {
+        let text = format!("These are {MAX_VARIANTS} of {} variants. Narrow them with `selected`.", variants.len());
+        notices.push(Notice::new(Level::Info, "more_variants", text));
     }
+    let variants = variants.iter().take(MAX_VARIANTS).map(|it| product::variant(product, it, currency));
+    let mut detail = product::detail(product, currency, variants.collect());
+    detail["options"] = options(product, &selected).into();
+    detail["selected"] = (!selected.is_empty()).then(|| json!(selected)).into();
+    Ok(ucp::result(json!({ "product": detail }), &notices))
+}
 
-    pub(super) async fn list_categories(&self, context: Context) -> Result<Value, Fault> {
-        let categories = self.enter(&context).await?.categories().await?;
-        Ok(ucp::result(json!({ "categories": categories }), &[]))
-    }
+pub async fn list_categories(call: &ShopperCall, context: Context) -> Result<Value, Error> {
+    let categories = call.enter(&context).await?.catalog().categories().await?;
+    Ok(ucp::result(json!({ "categories": categories }), &[]))
 }
 
 /// Drops the least important choices until some variant has all that are left.

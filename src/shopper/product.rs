@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use super::html::plain;
 use super::ucp;
-use crate::platform::storefront::{Level, Notice, Product, Variant};
+use crate::platform::commerce::{Level, Notice, Product, Variant};
 
 /// A hit's description gets the room that is left, up to its own limit.
 const HIT_BYTES: usize = 780;
@@ -14,7 +14,9 @@ const DESCRIPTION_BYTES: usize = 2000;
 /// `shown` stands for the whole product.
 pub fn hit(product: &Product, shown: &Variant, currency: &str) -> Value {
     let mut hit = outline(product, currency, vec![brief_variant(product, shown, currency)]);
-    if product.variants.len() > 1 {
+    if product.is_partial {
+        hit["metadata"] = json!({ "has_more_variants": true });
+    } else if product.variants.len() > 1 {
         hit["metadata"] = json!({ "variant_count": product.variants.len() });
     }
     let mut hit = ucp::without_nulls(hit);
@@ -80,9 +82,14 @@ pub fn featured<'a>(variants: impl IntoIterator<Item = &'a Variant>) -> Option<&
     variants.into_iter().min_by_key(|variant| (!variant.is_available, variant.price))
 }
 
-pub fn tax_notice<'a>(products: impl IntoIterator<Item = &'a Product>) -> Option<Notice> {
-    let notice = || Notice::new(Level::Info, "net_prices", "Prices leave out tax, which the cart adds.");
-    products.into_iter().any(|product| product.is_net).then(notice)
+/// What a reader has to know about the prices and variants of `products`.
+pub fn notices(products: &[Product]) -> Vec<Notice> {
+    let net = products.iter().any(|product| product.is_net).then_some("Prices leave out tax, which the cart adds.");
+    let partial = products.iter().filter(|product| product.is_partial).map(|Product { title, .. }| {
+        let text = format!("{title} has more variants than could be read, so its prices and options are not complete.");
+        Notice::warning("variants_incomplete", text)
+    });
+    net.map(|text| Notice::new(Level::Info, "net_prices", text)).into_iter().chain(partial).collect()
 }
 
 fn price(amount: i64, currency: &str) -> Value {

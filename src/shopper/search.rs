@@ -6,8 +6,8 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::arguments::{Context, Filters, Pagination, PriceFilter};
-use super::{Trip, product, ucp};
-use crate::platform::storefront::{Category, Fault, Notice, Product, Query, Shop, Sort, Variant, Window};
+use super::{Error, ShopperCall, product, ucp};
+use crate::platform::commerce::{Category, Notice, Product, Query, Shop, Sort, Variant, Window};
 
 /// How far one call looks for hits that pass the price filter.
 const MAX_WINDOWS: usize = 3;
@@ -22,36 +22,34 @@ pub struct SearchRequest {
     context: Context,
 }
 
-impl Trip {
-    pub(super) async fn search_catalog(&self, request: SearchRequest) -> Result<Value, Fault> {
-        let SearchRequest { query: text, filters: Filters { categories: names, price }, sort, pagination, context } =
-            request;
-        let start = pagination.position()?.unwrap_or_default();
-        let shop = self.enter(&context).await?;
-        let mut notices = Vec::from_iter(self.currency_notice(&context, shop.currency()));
-        let categories = category_ids(&*shop, &names, &mut notices).await?;
-        let page = if categories.is_empty() && !names.is_empty() {
-            Page { total: Some(0), ..Page::default() }
-        } else {
-            let query = Query { text: text.clone(), categories, min_price: price.min, max_price: price.max, sort };
-            find(&*shop, query, start, pagination.limit() as usize).await?
-        };
-        notices.extend(product::tax_notice(&page.products));
-        let hits =
-            page.products.iter().filter_map(|it| Some(product::hit(it, shown(it, &text, price)?, shop.currency())));
-        let members =
-            json!({ "products": Value::from_iter(hits), "pagination": ucp::pagination(page.next, page.total) });
-        Ok(ucp::result(members, &notices))
-    }
+pub async fn search(call: &ShopperCall, request: SearchRequest) -> Result<Value, Error> {
+    let SearchRequest { query: text, filters: Filters { categories: names, price }, sort, pagination, context } =
+        request;
+    let start = pagination.position()?.unwrap_or_default();
+    let shop = call.enter(&context).await?;
+    let mut notices = Vec::new();
+    let categories = category_ids(&*shop, &names, &mut notices).await?;
+    let page = if categories.is_empty() && !names.is_empty() {
+        Page { total: Some(0), ..Page::default() }
+    } else {
+        let query = Query { text: text.clone(), categories, min_price: price.min, max_price: price.max, sort };
+        find(&*shop, query, start, pagination.limit() as usize).await?
+    };
+    let currency = shop.currency().await?;
+    notices.splice(..0, call.currency_notice(&context, currency));
+    notices.extend(product::notices(&page.products));
+    let hits = page.products.iter().filter_map(|it| Some(product::hit(it, shown(it, &text, price)?, currency)));
+    let members = json!({ "products": Value::from_iter(hits), "pagination": ucp::pagination(page.next, page.total) });
+    Ok(ucp::result(members, &notices))
 }
 
 /// A category may be given by its id or its name.
-async fn category_ids(shop: &dyn Shop, names: &[String], notices: &mut Vec<Notice>) -> Result<Vec<String>, Fault> {
+async fn category_ids(shop: &dyn Shop, names: &[String], notices: &mut Vec<Notice>) -> Result<Vec<String>, Error> {
     fn find<'a>(level: &'a [Category], name: &str) -> Option<&'a Category> {
         let here = level.iter().find(|it| it.id == name || it.name.to_lowercase() == name.to_lowercase());
         here.or_else(|| level.iter().find_map(|category| find(&category.children, name)))
     }
-    let tree = if names.is_empty() { Vec::new() } else { shop.categories().await? };
+    let tree = if names.is_empty() { Vec::new() } else { shop.catalog().categories().await? };
     let mut ids = Vec::new();
     for name in names {
         match find(&tree, name) {
@@ -76,7 +74,7 @@ async fn find(
     query: Query,
     (mut number, mut offset): (u32, u32),
     limit: usize,
-) -> Result<Page, Fault> {
+) -> Result<Page, Error> {
     let price = PriceFilter { min: query.min_price, max: query.max_price };
     let is_filtered = price.min.is_some() || price.max.is_some();
     let needs_prices = is_filtered || matches!(query.sort, Sort::PriceAsc | Sort::PriceDesc);
@@ -84,7 +82,7 @@ async fn find(
     for _ in 0..MAX_WINDOWS {
         let Window { mut products, total, has_more } = window(shop, &query, number).await?;
         if needs_prices {
-            shop.complete(&mut products).await?;
+            shop.catalog().complete(&mut products).await?;
             products.retain(|product| shown(product, &query.text, price).is_some());
         }
         arrange(&mut products, &query, price);
@@ -100,20 +98,20 @@ async fn find(
             _ => break,
         }
     }
-    shop.complete(&mut page.products).await?;
+    shop.catalog().complete(&mut page.products).await?;
     Ok(page)
 }
 
 /// A shop holds its lower bound against a product's lowest price of any variant and quantity, and so loses hits. The
 /// bound is sent only if the result is too long without it.
-async fn window(shop: &dyn Shop, query: &Query, number: u32) -> Result<Window, Fault> {
+async fn window(shop: &dyn Shop, query: &Query, number: u32) -> Result<Window, Error> {
     if query.min_price.is_some() && number == 0 {
-        let unbounded = shop.search(&Query { min_price: None, ..query.clone() }, 0).await?;
+        let unbounded = shop.catalog().search(&Query { min_price: None, ..query.clone() }, 0).await?;
         if !unbounded.has_more {
             return Ok(unbounded);
         }
     }
-    shop.search(query, number).await
+    Ok(shop.catalog().search(query, number).await?)
 }
 
 /// The variant that a hit shows: the one whose SKU was asked for, or else the featured one within the price bounds.

@@ -4,7 +4,7 @@ use http::Method;
 use serde_json::{Value, json};
 
 use crate::operation::{Annotations, Operation, Parameter, Place};
-use crate::problem::Location;
+use crate::support::problem::Location;
 
 const MAX_LINES: usize = 50;
 const MAX_CODES: usize = 5;
@@ -52,11 +52,6 @@ impl ShopperTool {
         GetOrder,
         ListOrders,
     ];
-
-    /// Reading a customer's checkout or orders may first put their basket back.
-    pub fn may_write(self, is_signed_in: bool) -> bool {
-        !self.annotations().read_only || (is_signed_in && matches!(self, GetCheckout | GetOrder | ListOrders))
-    }
 
     pub fn operation(self, places_orders: bool) -> Operation {
         let (name, toolset, description) = self.words(places_orders);
@@ -256,7 +251,7 @@ fn payment() -> Value {
 }
 
 fn checkout() -> Value {
-    let mut buyer = texts("email first_name last_name phone_number");
+    let mut buyer = texts("email first_name last_name phone_number company vat_id");
     buyer["salutation"] = json!({ "enum": ["Mr", "Mrs", "Ms", "Dr"] });
     buyer["accepts_privacy_policy"] = json!({ "type": "boolean" });
     let mut address = texts(
@@ -276,5 +271,6 @@ fn checkout() -> Value {
         "fulfillment": object(json!({ "methods": list(object(method, &[]), 1) }), &[]),
         "payment": payment(),
         "discounts": discounts(),
+        "note": { "type": "string", "description": "For the merchant." },
     })
 }

@@ -4,7 +4,7 @@ use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
-use crate::platform::storefront::{Address, Basket, Field, Level, Line, Notice};
+use crate::platform::commerce::{Address, Cart, Field, Level, Line, Notice, PhpJson};
 
 pub const VERSION: &str = "2026-04-08";
 
@@ -18,10 +18,15 @@ pub fn merge(object: &mut Value, members: &Value) {
 pub fn result(members: Value, notices: &[Notice]) -> Value {
     let mut result = json!({ "ucp": { "version": VERSION } });
     merge(&mut result, &members);
-    if !notices.is_empty() {
-        result["messages"] = notices.iter().map(|notice| message(notice, &members["line_items"])).collect();
-    }
+    add_messages(&mut result, notices);
     without_nulls(result)
+}
+
+pub fn add_messages(result: &mut Value, notices: &[Notice]) {
+    if !notices.is_empty() {
+        let added = notices.iter().map(|notice| without_nulls(message(notice, &result["line_items"])));
+        result["messages"] = result["messages"].list().iter().cloned().chain(added).collect();
+    }
 }
 
 pub fn failure(notice: &Notice) -> Value {
@@ -45,7 +50,10 @@ fn message(notice: &Notice, lines: &Value) -> Value {
     let (kind, severity) = match notice.level {
         Level::Info => ("info", None),
         Level::Warning => ("warning", None),
-        severity => ("error", Some(severity)),
+        Level::Recoverable => ("error", Some("recoverable")),
+        Level::RequiresBuyerInput => ("error", Some("requires_buyer_input")),
+        Level::RequiresBuyerReview => ("error", Some("requires_buyer_review")),
+        Level::Unrecoverable => ("error", Some("unrecoverable")),
     };
     json!({ "type": kind, "code": notice.code, "path": path, "content": notice.text, "severity": severity })
 }
@@ -58,6 +66,8 @@ fn path_of(field: Field) -> &'static str {
         Field::FirstName => "$.buyer.first_name",
         Field::LastName => "$.buyer.last_name",
         Field::Phone => "$.buyer.phone_number",
+        Field::Company => "$.buyer.company",
+        Field::VatId => "$.buyer.vat_id",
         Field::PrivacyPolicy => "$.buyer.accepts_privacy_policy",
         Field::Address => "$.fulfillment.methods[0].destinations",
         Field::Billing => "$.payment.instruments[*].billing_address",
@@ -66,20 +76,20 @@ fn path_of(field: Field) -> &'static str {
     }
 }
 
-/// The members of a cart, a checkout or an order that come from its basket.
-pub fn basket(id: &str, basket: &Basket) -> Value {
-    let applied = basket.discounts.iter().map(|it| {
+/// The members of a cart, a checkout or an order that come from its cart.
+pub fn cart(id: &str, cart: &Cart) -> Value {
+    let applied = cart.discounts.iter().map(|it| {
         json!({ "code": it.code, "title": it.title, "amount": it.amount, "automatic": it.code.is_none().then_some(true) })
     });
-    let discounts = json!({ "codes": basket.contents().codes, "applied": Value::from_iter(applied) });
+    let discounts = json!({ "codes": cart.contents().codes, "applied": Value::from_iter(applied) });
     json!({
         "id": id,
-        "line_items": Value::from_iter(basket.lines.iter().map(line)),
-        "currency": basket.currency,
-        "totals": totals(basket),
+        "line_items": Value::from_iter(cart.lines.iter().map(line)),
+        "currency": cart.currency,
+        "totals": totals(cart),
         // Not among the totals, which have to add up.
-        "included_tax": (!basket.is_net && basket.tax > 0).then_some(basket.tax),
-        "discounts": (!basket.discounts.is_empty()).then_some(discounts),
+        "included_tax": (!cart.is_net && cart.tax > 0).then_some(cart.tax),
+        "discounts": (!cart.discounts.is_empty()).then_some(discounts),
     })
 }
 
@@ -92,15 +102,15 @@ fn line(line: &Line) -> Value {
     })
 }
 
-fn totals(basket: &Basket) -> Value {
-    let rest = basket.rest();
+fn totals(cart: &Cart) -> Value {
+    let rest = cart.rest();
     let entries = [
-        Some(total("subtotal", basket.subtotal())),
-        (basket.discount() > 0).then(|| total("discount", -basket.discount())),
-        basket.shipping.map(|amount| total("fulfillment", amount)),
-        basket.is_net.then(|| total("tax", basket.tax)),
+        Some(total("subtotal", cart.subtotal())),
+        (cart.discount() > 0).then(|| total("discount", -cart.discount())),
+        cart.shipping.map(|amount| total("fulfillment", amount)),
+        cart.is_net.then(|| total("tax", cart.tax)),
         (rest != 0).then(|| total(if rest > 0 { "fee" } else { "discount" }, rest)),
-        Some(total("total", basket.total)),
+        Some(total("total", cart.total)),
     ];
     entries.into_iter().flatten().collect()
 }

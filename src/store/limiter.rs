@@ -9,7 +9,7 @@ use tokio::time::Instant;
 
 use super::window::Window;
 use super::{Rate, millis};
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 const SHARDS: usize = 16;
 /// How many counters compete to stay when a new one needs room.

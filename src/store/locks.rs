@@ -1,41 +1,53 @@
-//! Named locks within this process, granted in order of arrival. A name takes memory only while it is wanted.
+//! Named reader-writer locks within this process, granted in order of arrival.
+//!
+//! A name takes memory only while it is wanted.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
-use tokio::sync::{Mutex as FairMutex, OwnedMutexGuard};
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
+
+/// A reader takes one permit, and a writer all of them.
+const PERMITS: u32 = 1 << 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Access {
+    Shared,
+    Exclusive,
+}
 
 #[derive(Clone, Default)]
 pub(super) struct Locks(Arc<Mutex<HashMap<Fingerprint, Queue>>>);
 
-#[derive(Default)]
 struct Queue {
-    mutex: Arc<FairMutex<()>>,
+    permits: Arc<Semaphore>,
     members: usize,
 }
 
-/// A place in a queue, which is the first one by the time that `turn` returns it.
+/// A place in a queue, which holds the lock by the time that `turn` returns it.
 pub(super) struct Turn {
     locks: Locks,
     name: Fingerprint,
-    guard: Option<OwnedMutexGuard<()>>,
+    permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Locks {
-    pub async fn turn(&self, name: Fingerprint) -> Turn {
-        let mutex = {
+    pub async fn turn(&self, name: Fingerprint, access: Access) -> Turn {
+        let permits = {
             let mut queues = self.0.lock();
-            let queue = queues.entry(name).or_default();
+            let queue = queues
+                .entry(name)
+                .or_insert_with(|| Queue { permits: Semaphore::new(PERMITS as usize).into(), members: 0 });
             queue.members += 1;
-            Arc::clone(&queue.mutex)
+            Arc::clone(&queue.permits)
         };
         // Made before waiting, so that a cancelled caller leaves the queue too.
-        let mut turn = Turn { locks: self.clone(), name, guard: None };
-        turn.guard = Some(mutex.lock_owned().await);
+        let mut turn = Turn { locks: self.clone(), name, permit: None };
+        turn.permit = permits.acquire_many_owned(if access == Access::Shared { 1 } else { PERMITS }).await.ok();
         turn
     }
 

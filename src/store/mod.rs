@@ -18,11 +18,12 @@ use std::time::Duration;
 use bytes::Bytes;
 
 use self::limiter::Limiter;
+pub use self::locks::Access;
 use self::locks::{Locks, Turn};
 use self::records::{Action, Outcome, Records};
 use self::redis::{Lease, Redis, Subscription};
 use self::topics::{Inbox, Topics};
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// Longer lifetimes, leases and windows are cut to this, so that no clock overflows.
 const LONGEST: Duration = Duration::from_secs(10 * 365 * 24 * 60 * 60);
@@ -43,19 +44,26 @@ pub enum Space {
     Checkout,
     Grant,
     Client,
+    /// What a cart held when it was last seen.
+    Cart,
 }
 
 impl Space {
-    const ALL: [Self; 4] = [Self::Session, Self::Checkout, Self::Grant, Self::Client];
+    const ALL: [Self; 5] = [Self::Session, Self::Checkout, Self::Grant, Self::Client, Self::Cart];
 
-    /// Whether the least recently used record makes room for a new one. Sessions, client documents and network
-    /// blocks can be made again, but nobody can rebuild a checkout or a grant.
+    /// Whether the least recently used record makes room for a new one. Nobody can rebuild a checkout or a grant,
+    /// while the others can be made again.
     fn evicts(self) -> bool {
-        matches!(self, Self::Session | Self::Client)
+        matches!(self, Self::Session | Self::Client | Self::Cart)
     }
 
     fn cap(self, capacity: Capacity) -> usize {
-        if self == Self::Session { capacity.sessions } else { capacity.records }
+        match self {
+            Self::Session => capacity.sessions,
+            // Anyone can make carts, without the bound per address that checkouts have.
+            Self::Cart => capacity.records.div_ceil(10),
+            _ => capacity.records,
+        }
     }
 }
 
@@ -199,10 +207,10 @@ impl Store {
     ///
     /// The lock lasts until it is dropped. If this replica dies or loses Redis, it lasts for `lease` from then on,
     /// and up to a second more. No lock is granted in the first two seconds on a server that may have lost some.
-    pub async fn lock(&self, name: Fingerprint, lease: Duration) -> Result<Lock, StoreError> {
-        let turn = self.0.locks.turn(name);
+    pub async fn lock(&self, name: Fingerprint, access: Access, lease: Duration) -> Result<Lock, StoreError> {
+        let turn = self.0.locks.turn(name, access);
         Ok(match self.redis() {
-            Some(redis) => Lock { _turn: None, _lease: Some(Box::pin(redis.lease(name, lease, turn)).await?) },
+            Some(redis) => Lock { _turn: None, _lease: Some(Box::pin(redis.lease(name, access, lease, turn)).await?) },
             None => Lock { _turn: Some(turn.await), _lease: None },
         })
     }

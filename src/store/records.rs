@@ -8,7 +8,7 @@ use parking_lot::{Mutex, MutexGuard};
 use tokio::time::Instant;
 
 use super::{Capacity, LONGEST, Space, StoreError};
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// One atomic step on one record.
 #[derive(Clone, Copy)]

@@ -7,7 +7,7 @@ use bytes::Bytes;
 use parking_lot::Mutex;
 use tokio::sync::mpsc;
 
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// A listener that falls this far behind misses further messages.
 const BACKLOG: usize = 32;

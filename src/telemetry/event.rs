@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use http::HeaderValue;
 
-use super::{ToolMeters, Trace};
+use super::{Outcome, ToolMeters, Trace};
 use crate::upstream::Totals;
 
 /// One JSON-RPC request, once its answer is written out. No field holds a caller's text.
@@ -16,8 +16,7 @@ pub struct Event<'a> {
     pub method: &'static str,
     pub protocol_version: &'static str,
     pub tool: Option<(&'a str, &'a ToolMeters)>,
-    /// `ok`, or the kind of failure.
-    pub outcome: &'static str,
+    pub outcome: Outcome,
     /// The `statusCode` of a failed result, or else the HTTP status.
     pub status: u16,
     pub elapsed: Duration,
@@ -59,7 +58,7 @@ impl Event<'_> {
             endpoint = self.endpoint,
             method = self.method,
             tool = self.tool_name(),
-            outcome = self.outcome,
+            outcome = self.outcome.name(),
             status = self.status,
             gateway_ms = milliseconds(self.gateway_time()),
             upstream_ms = milliseconds(self.shop.upstream),

@@ -10,7 +10,7 @@ use tokio::time::Instant;
 use super::histogram::Histogram;
 use super::meters::{Activity, Meters, Refusals, Subject};
 use super::milliseconds;
-use super::outcome::Fault;
+use super::outcome::{Fault, Outcome};
 
 const TICK: Duration = Duration::from_secs(2);
 /// Ten minutes.
@@ -38,7 +38,7 @@ pub struct Point {
 pub struct Baseline {
     taken: Instant,
     activity: BTreeMap<Subject, Activity>,
-    refusals: BTreeMap<&'static str, Refusals>,
+    refusals: BTreeMap<Outcome, Refusals>,
 }
 
 #[derive(Clone, Serialize)]
@@ -81,9 +81,9 @@ impl Baseline {
     }
 
     /// How many of the refusals in `totals` came after this moment and are put down to `fault`.
-    pub fn refusals_since(&self, fault: Fault, totals: &BTreeMap<&'static str, Refusals>) -> u64 {
-        let count = |refusals: &BTreeMap<&str, Refusals>| -> u64 {
-            refusals.iter().filter(|(outcome, _)| Fault::of(outcome) == fault).map(|(_, it)| it.count).sum()
+    pub fn refusals_since(&self, fault: Fault, totals: &BTreeMap<Outcome, Refusals>) -> u64 {
+        let count = |refusals: &BTreeMap<Outcome, Refusals>| -> u64 {
+            refusals.iter().filter(|(outcome, _)| outcome.fault() == fault).map(|(_, it)| it.count).sum()
         };
         count(totals) - count(&self.refusals)
     }
@@ -167,10 +167,10 @@ mod tests {
     async fn old_refusals_are_not_recent() {
         let meters = Arc::<Meters>::default();
         tokio::spawn(keep(Arc::downgrade(&meters)));
-        meters.record_refusal("too_many_connections");
-        meters.record_refusal("foreign_origin");
+        meters.record_refusal(Outcome::TooManyConnections);
+        meters.record_refusal(Outcome::ForeignOrigin);
         tokio::time::sleep(Duration::from_secs(101)).await;
-        meters.record_refusal("foreign_origin");
+        meters.record_refusal(Outcome::ForeignOrigin);
         let recent = |fault| meters.history().0.refusals_since(fault, &meters.refusals());
         assert_eq!([Fault::Caller, Fault::Gateway].map(recent), [1, 0]);
     }

@@ -10,13 +10,15 @@ use parking_lot::{Mutex, RwLock};
 use super::Event;
 use super::histogram::Histogram;
 use super::history::{Baseline, History, Point};
-use super::outcome::{Fault, OK};
+use super::outcome::{Fault, Outcome};
 
 #[derive(Default)]
 pub struct Meters {
     /// By name, so that the tools of a reloaded catalog find their counts again.
     series: RwLock<BTreeMap<Subject, Arc<Mutex<Series>>>>,
-    refusals: Mutex<BTreeMap<&'static str, Refusals>>,
+    refusals: Mutex<BTreeMap<Outcome, Refusals>>,
+    /// By endpoint.
+    pub(super) unknown_orders: Mutex<BTreeMap<String, u64>>,
     pub(super) history: Mutex<History>,
 }
 
@@ -67,7 +69,7 @@ pub struct Activity {
 /// The failures of one kind, and the latest of them.
 #[derive(Clone)]
 pub struct Failures {
-    pub outcome: &'static str,
+    pub outcome: Outcome,
     pub count: u64,
     pub at: SystemTime,
     pub status: u16,
@@ -88,9 +90,9 @@ impl Meters {
         }
     }
 
-    pub(super) fn record_refusal(&self, outcome: &'static str) {
+    pub(super) fn record_refusal(&self, outcome: Outcome) {
         let (mut refusals, at) = (self.refusals.lock(), SystemTime::now());
-        let count = refusals.get(outcome).map_or(0, |earlier| earlier.count) + 1;
+        let count = refusals.get(&outcome).map_or(0, |earlier| earlier.count) + 1;
         refusals.insert(outcome, Refusals { count, at });
     }
 
@@ -110,8 +112,12 @@ impl Meters {
         self.series.read().iter().map(|(subject, series)| (subject.clone(), series.lock().clone())).collect()
     }
 
-    pub fn refusals(&self) -> BTreeMap<&'static str, Refusals> {
+    pub fn refusals(&self) -> BTreeMap<Outcome, Refusals> {
         self.refusals.lock().clone()
+    }
+
+    pub fn unknown_orders(&self, endpoint: &str) -> u64 {
+        self.unknown_orders.lock().get(endpoint).copied().unwrap_or(0)
     }
 
     /// Where "recent" begins, and the points to plot.
@@ -139,7 +145,7 @@ impl Series {
     fn record(&mut self, event: &Event<'_>) {
         let shop = &event.shop;
         self.activity.record(event);
-        if event.outcome == OK {
+        if event.outcome == Outcome::Ok {
             self.successes += 1;
         } else {
             self.record_failure(event);
@@ -171,7 +177,7 @@ impl Series {
 
 impl Activity {
     fn record(&mut self, event: &Event<'_>) {
-        let (shop, fault) = (&event.shop, Fault::of(event.outcome));
+        let (shop, fault) = (&event.shop, event.outcome.fault());
         self.faults[fault as usize] += 1;
         self.gateway.observe(event.gateway_time());
         let has_waited_for_shop = shop.requests > 0 || !shop.upstream.is_zero();

@@ -20,6 +20,7 @@ pub use event::{Event, milliseconds};
 use meters::Meters;
 pub use meters::ToolMeters;
 use otlp::Exporter;
+pub use outcome::Outcome;
 pub use trace::Trace;
 
 pub struct Telemetry {
@@ -55,11 +56,19 @@ impl Telemetry {
     }
 
     /// A request that was turned away before it could be read as JSON-RPC.
-    pub fn record_refusal(&self, outcome: &'static str) {
+    pub fn record_refusal(&self, outcome: Outcome) {
         if let Some(meters) = &self.meters {
             meters.record_refusal(outcome);
         }
-        tracing::debug!(outcome, "refused");
+        tracing::debug!(outcome = outcome.name(), "refused");
+    }
+
+    /// An order whose outcome has turned out to be unknown, whether or not its caller still waits.
+    pub fn record_unknown_order(&self, endpoint: &str, reference: &str) {
+        if let Some(meters) = &self.meters {
+            *meters.unknown_orders.lock().entry(endpoint.to_owned()).or_default() += 1;
+        }
+        tracing::warn!(endpoint, reference, "the outcome of an order is unknown");
     }
 
     /// Sends what is still waiting to be exported.

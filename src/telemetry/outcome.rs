@@ -1,10 +1,71 @@
-//! What the name of an outcome tells an operator.
+//! How a request has ended, as logs and metrics name it.
 
-pub const OK: &str = "ok";
-/// The shop, or something in front of it, turns the gateway away whatever the caller asks.
-pub const SHOP_BLOCKED: &str = "shop_blocked";
-/// The shop does not know the access key.
-pub const WRONG_KEY: &str = "wrong_key";
+macro_rules! outcomes {
+    ($($(#[$doc:meta])* $variant:ident = $name:literal, $fault:ident;)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+        pub enum Outcome {
+            $($(#[$doc])* $variant,)*
+        }
+
+        impl Outcome {
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name,)* }
+            }
+
+            pub fn fault(self) -> Fault {
+                match self { $(Self::$variant => Fault::$fault,)* }
+            }
+        }
+    };
+}
+
+outcomes! {
+    Ok = "ok", None;
+
+    BadArguments = "bad_arguments", Caller;
+    BadRequest = "bad_request", Caller;
+    Declined = "declined", Caller;
+    Forbidden = "forbidden", Caller;
+    ForeignOrigin = "foreign_origin", Caller;
+    HungUp = "hung_up", Caller;
+    NoContext = "no_context", Caller;
+    NoSession = "no_session", Caller;
+    RateLimited = "rate_limited", Caller;
+    ShopRefused = "shop_refused", Caller;
+    SlowClient = "slow_client", Caller;
+    TooLarge = "too_large", Caller;
+    Unauthenticated = "unauthenticated", Caller;
+    /// The shop does not know the access key.
+    WrongKey = "wrong_key", Caller;
+
+    StoreUnavailable = "store_unavailable", Gateway;
+    TooManyConnections = "too_many_connections", Gateway;
+    TooManyStreams = "too_many_streams", Gateway;
+
+    AnswerTooLarge = "answer_too_large", Shop;
+    BreakerOpen = "breaker_open", Shop;
+    /// The gateway is stopping, or the shop has not served its OpenAPI document.
+    NotReady = "not_ready", Shop;
+    /// An order was sent, and the shop has not said whether it was placed.
+    OrderUnknown = "order_unknown", Shop;
+    Overloaded = "overloaded", Shop;
+    /// The shop, or something in front of it, turns the gateway away whatever the caller asks.
+    ShopBlocked = "shop_blocked", Shop;
+    ShopFailed = "shop_failed", Shop;
+    Timeout = "timeout", Shop;
+    Unreachable = "unreachable", Shop;
+}
+
+impl Outcome {
+    /// Whether a tool call that ends so has a result with `isError`.
+    pub(super) fn is_tool_error(self) -> bool {
+        use Outcome::{
+            BadArguments, Declined, NoContext, NotReady, OrderUnknown, ShopRefused, StoreUnavailable, WrongKey,
+        };
+        matches!(self, BadArguments | NoContext | Declined | ShopRefused | WrongKey | StoreUnavailable)
+            || (self.fault() == Fault::Shop && !matches!(self, NotReady | OrderUnknown))
+    }
+}
 
 /// Where to look for the cause.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -16,19 +77,6 @@ pub enum Fault {
 }
 
 impl Fault {
-    pub fn of(outcome: &str) -> Self {
-        match outcome {
-            OK => Self::None,
-            "store_unavailable" | "too_many_connections" | "too_many_streams" => Self::Gateway,
-            "shop_failed" | SHOP_BLOCKED | "unreachable" | "timeout" | "breaker_open" | "answer_too_large" => {
-                Self::Shop
-            }
-            // The shop does not keep up, or has not served its OpenAPI document.
-            "overloaded" | "not_ready" => Self::Shop,
-            _ => Self::Caller,
-        }
-    }
-
     pub fn name(self) -> &'static str {
         match self {
             Self::None => "none",
@@ -37,10 +85,4 @@ impl Fault {
             Self::Shop => "shop",
         }
     }
-}
-
-/// Whether a tool call that ends so has a result with `isError`, and not a JSON-RPC error.
-pub(super) fn is_tool_error(outcome: &str) -> bool {
-    matches!(outcome, "bad_arguments" | "no_context" | "declined" | "shop_refused" | WRONG_KEY | "store_unavailable")
-        || (Fault::of(outcome) == Fault::Shop && outcome != "not_ready")
 }

@@ -9,7 +9,7 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// In a row: any answer of a running shop, to any caller, starts the count again.
 const OUTAGES_TO_OPEN: u32 = 10;
@@ -24,7 +24,7 @@ pub struct Breaker {
 /// The current run of failures.
 #[derive(Default)]
 struct Run {
-    sole_party: Option<Fingerprint>,
+    sole_key: Option<Fingerprint>,
     next_trial: Option<Instant>,
 }
 
@@ -34,12 +34,12 @@ impl Breaker {
     }
 
     /// Refuses with the time until the next trial.
-    pub fn admit(&self, party: Fingerprint) -> Result<(), Duration> {
+    pub fn admit(&self, fairness_key: Fingerprint) -> Result<(), Duration> {
         if !self.is_open() {
             return Ok(());
         }
         let (mut run, now) = (self.run.lock(), Instant::now());
-        if run.sole_party.is_some_and(|sole| sole != party) {
+        if run.sole_key.is_some_and(|sole| sole != fairness_key) {
             return Ok(());
         }
         if let Some(later) = run.next_trial.filter(|&trial| trial > now) {
@@ -56,12 +56,12 @@ impl Breaker {
         }
     }
 
-    /// `party` is absent when no request can have caused the failure.
-    pub fn record_outage(&self, upstream: &str, party: Option<Fingerprint>) {
+    /// `fairness_key` is absent when no request can have caused the failure.
+    pub fn record_outage(&self, upstream: &str, fairness_key: Option<Fingerprint>) {
         let mut run = self.run.lock();
         let before =
             self.outages.fetch_update(Relaxed, Relaxed, |count| (count < OUTAGES_TO_OPEN).then_some(count + 1));
-        run.sole_party = party.filter(|_| before == Ok(0) || run.sole_party == party);
+        run.sole_key = fairness_key.filter(|_| before == Ok(0) || run.sole_key == fairness_key);
         if before == Ok(OUTAGES_TO_OPEN - 1) {
             run.next_trial = Some(Instant::now() + BETWEEN_TRIALS);
             tracing::warn!(upstream, "the shop is down; calls are refused until a trial succeeds");

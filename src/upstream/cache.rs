@@ -10,8 +10,8 @@ use http::HeaderMap;
 use http::header::CONTENT_TYPE;
 use moka::Expiry;
 
-use super::{Answer, Request, SendError, Tally, Terms, Upstream, Wait};
-use crate::fingerprint::Fingerprint;
+use super::{Answer, Request, SendError, SendOptions, Timings, Upstream, Wait};
+use crate::support::fingerprint::Fingerprint;
 
 /// What an entry takes besides its body.
 const ENTRY_BYTES: usize = 512;
@@ -54,8 +54,8 @@ impl Cache {
         self.0.weighted_size()
     }
 
-    pub async fn get(&self, key: Key, tally: &Tally) -> Option<Answer> {
-        self.0.get(&key).await.inspect(|_| tally.note_cache(true))
+    pub async fn get(&self, key: Key, timings: &Timings) -> Option<Answer> {
+        self.0.get(&key).await.inspect(|_| timings.note_cache(true))
     }
 
     /// For a miss. Must be polled to its end, or each waiter would start the request anew.
@@ -64,13 +64,13 @@ impl Cache {
         key: Key,
         upstream: &Upstream,
         request: &Request,
-        terms: Terms<'_>,
+        options: SendOptions<'_>,
     ) -> Result<Answer, SendError> {
-        terms.tally.note_cache(false);
-        let _waiting = terms.tally.wait(Wait::SharedAnswer);
+        options.timings.note_cache(false);
+        let _waiting = options.timings.wait(Wait::SharedAnswer);
         let mut own = None;
         let load = async {
-            let answer = own.insert(upstream.send(request, terms).await).as_ref();
+            let answer = own.insert(upstream.read(request, options).await).as_ref();
             let answer = answer.map_err(|&error| NotStored::Failed(Err(error)))?;
             match for_sharing(answer, upstream, request).ok_or(NotStored::Private)? {
                 copy if copy.status.is_success() && copy.body.is_ok() => Ok(copy),
@@ -83,7 +83,7 @@ impl Cache {
             (None, Ok(answer)) => Ok(answer),
             (None, Err(not_stored)) => match &*not_stored {
                 NotStored::Failed(outcome) => outcome.clone(),
-                NotStored::Private => upstream.send(request, terms).await,
+                NotStored::Private => upstream.read(request, options).await,
             },
         }
     }
@@ -95,7 +95,7 @@ impl Cache {
 }
 
 fn for_sharing(answer: &Answer, upstream: &Upstream, request: &Request) -> Option<Answer> {
-    if let Some(header) = upstream.platform.contexts().map(|contexts| contexts.token_header())
+    if let Some(header) = upstream.conventions.token_header
         && let Some(token) = answer.headers.get(header)
     {
         let body = answer.body.as_deref().unwrap_or_default();
@@ -110,7 +110,7 @@ fn for_sharing(answer: &Answer, upstream: &Upstream, request: &Request) -> Optio
     // Copies, since the originals are slices that would keep the connection's whole buffer alive.
     let content_type = answer.content_type().parse().ok().map(|value| (CONTENT_TYPE, value));
     let body = answer.body.clone().map(|body| Bytes::copy_from_slice(&body));
-    Some(Answer { status: answer.status, headers: HeaderMap::from_iter(content_type), body })
+    Some(Answer { status: answer.status, headers: HeaderMap::from_iter(content_type), body, took: answer.took })
 }
 
 struct ByKey;

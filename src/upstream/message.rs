@@ -1,13 +1,17 @@
 //! What goes to a shop, what comes back, and why nothing may come back.
 
+use std::borrow::Cow;
 use std::time::Duration;
 
 use bytes::Bytes;
 use http::header::CONTENT_TYPE;
 use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 
-use crate::json::Json;
-use crate::platform::{Meaning, Platform};
+use super::media_type::MediaType;
+use crate::support::json::Json;
+
+/// An error that comes sooner than this means that PHP was not reached, or is done.
+const PROMPT: Duration = Duration::from_secs(1);
 
 /// Everything that the shop's answer may depend on, besides the upstream's own headers.
 #[derive(Clone, Debug)]
@@ -41,11 +45,21 @@ pub struct Answer {
     pub headers: HeaderMap,
     /// The status may have arrived although the body did not; a write has then still happened.
     pub body: Result<Bytes, SendError>,
+    pub took: Duration,
 }
 
 impl Answer {
     pub fn content_type(&self) -> &str {
         self.headers.get(CONTENT_TYPE).and_then(|value| value.to_str().ok()).unwrap_or_default()
+    }
+
+    pub fn media_type(&self) -> MediaType<'_> {
+        MediaType::parse(self.content_type())
+    }
+
+    /// Empty when the body did not arrive.
+    pub fn text(&self) -> Cow<'_, str> {
+        self.media_type().decode(self.body.as_deref().unwrap_or_default())
     }
 
     /// The body, if it is JSON in UTF-8.
@@ -54,10 +68,28 @@ impl Answer {
         Json::parse(text.trim_start_matches('\u{feff}')).ok()
     }
 
-    /// What the platform makes of the first error's code.
-    pub fn meaning(&self, platform: &dyn Platform) -> Option<Meaning> {
-        let code = self.json()?.get("errors")?.items().next()?.get("code")?;
-        platform.meaning(self.status, &code.to_plain())
+    pub fn is_prompt(&self) -> bool {
+        self.body.is_ok() && self.took < PROMPT
+    }
+
+    /// Whether a server in front of PHP has given up on it.
+    pub fn is_gateway_error(&self) -> bool {
+        matches!(self.status.as_u16(), 502 | 504 | 520 | 524) || (self.status == 503 && self.took >= PROMPT)
+    }
+
+    /// Replaces `secret` wherever the body contains it. Tokens have no character that JSON or a URL would escape.
+    pub fn hide(&mut self, secret: &[u8]) {
+        let Ok(body) = &mut self.body else { return };
+        let (mut hidden, mut copied) = (Vec::new(), 0);
+        for start in memchr::memmem::find_iter(body, secret) {
+            hidden.extend_from_slice(&body[copied..start]);
+            hidden.extend_from_slice(b"[hidden]");
+            copied = start + secret.len();
+        }
+        if copied > 0 {
+            hidden.extend_from_slice(&body[copied..]);
+            *body = hidden.into();
+        }
     }
 }
 

@@ -4,11 +4,13 @@
 
 mod breaker;
 pub mod cache;
-pub mod diagnosis;
-mod gate;
+mod conventions;
+pub mod media_type;
 mod message;
+pub mod php;
+mod queue;
 mod settings;
-mod tally;
+mod timings;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,19 +21,22 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method};
 use tokio::time::{Instant, timeout_at};
 use url::Url;
 
-use crate::fingerprint::Fingerprint;
-use crate::platform::{Meaning, Platform};
+use crate::config::PlatformName;
+use crate::support::fingerprint::Fingerprint;
 pub use breaker::Breaker;
-pub use gate::Gate;
+pub use conventions::Conventions;
 pub use message::{Answer, Obstacle, Request, SendError};
-pub use tally::{Tally, Totals, Wait};
+pub use queue::FairQueue;
+pub use timings::{Timings, Totals, Wait};
 
 /// PHP scripts also put charsets into `Content-Encoding`, which mean nothing.
 const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"];
 
 pub struct Upstream {
     pub name: String,
-    pub platform: &'static dyn Platform,
+    /// As configured. Nothing here depends on it.
+    pub platform_name: PlatformName,
+    pub conventions: &'static Conventions,
     /// Origin and base path, without a trailing slash.
     pub base_url: String,
     pub php: bool,
@@ -41,8 +46,8 @@ pub struct Upstream {
     pub forwarded: Vec<HeaderName>,
     pub timeout: Duration,
     pub write_timeout: Duration,
-    pub gate_size: gate::Size,
-    pub gate: Arc<Gate>,
+    pub queue_size: queue::QueueSize,
+    pub queue: Arc<FairQueue>,
     pub breaker: Arc<Breaker>,
     /// Ends in a slash.
     origin: Url,
@@ -53,65 +58,88 @@ pub struct Upstream {
 
 /// On whose behalf a request goes out, and how long it may take.
 #[derive(Clone, Copy)]
-pub struct Terms<'a> {
-    /// Parties take turns in the queue.
-    pub party: Fingerprint,
-    pub is_write: bool,
+pub struct SendOptions<'a> {
+    /// Callers take turns in the queue.
+    pub fairness_key: Fingerprint,
     /// A request still queued by then is never sent. One that is sent has the upstream's whole timeout from then
-    /// on, and keeps its place that long, since PHP works on whether or not anyone waits.
+    /// on, and keeps its permit that long, since PHP works on whether or not anyone waits.
     pub start_by: Instant,
     /// Headers that only tell where a request came from.
     pub provenance: &'a [(HeaderName, HeaderValue)],
-    pub tally: &'a Tally,
+    pub timings: &'a Timings,
 }
 
 impl Upstream {
-    pub async fn send(&self, request: &Request, terms: Terms<'_>) -> Result<Answer, SendError> {
-        self.breaker.admit(terms.party).map_err(SendError::Down)?;
-        let _place = match self.gate.enter(terms.party, self.gate_size).ok_or(SendError::Overloaded)? {
-            gate::Entry::Now(place) => place,
-            gate::Entry::Later(turn) => {
-                let _queued = terms.tally.wait(Wait::Queue);
+    /// Repeated once if its connection breaks, since the shop may close a kept one just as it is used again.
+    pub async fn read(&self, request: &Request, options: SendOptions<'_>) -> Result<Answer, SendError> {
+        self.send(request, options, true, |started| started + self.timeout).await
+    }
+
+    /// Only `write::Guard` may call this, which `clippy.toml` enforces. `on_send` runs as the request leaves.
+    pub async fn write(
+        &self,
+        request: &Request,
+        options: SendOptions<'_>,
+        on_send: impl FnOnce(Instant),
+    ) -> Result<Answer, SendError> {
+        let start = |started| {
+            on_send(started);
+            started + self.write_timeout
+        };
+        self.send(request, options, false, start).await
+    }
+
+    /// A read of the gateway's own, for no caller.
+    pub async fn fetch(&self, target: &str) -> Result<Answer, SendError> {
+        let (start_by, timings) = (Instant::now() + self.timeout, &Timings::default());
+        let options = SendOptions { fairness_key: Fingerprint(0), start_by, provenance: &[], timings };
+        self.read(&Request::new(Method::GET, target), options).await
+    }
+
+    /// `start` learns when the request leaves, and says when to give up on its answer.
+    async fn send(
+        &self,
+        request: &Request,
+        options: SendOptions<'_>,
+        mut may_repeat: bool,
+        start: impl FnOnce(Instant) -> Instant,
+    ) -> Result<Answer, SendError> {
+        let SendOptions { fairness_key, start_by, provenance, timings } = options;
+        self.breaker.admit(fairness_key).map_err(SendError::Down)?;
+        let _permit = match self.queue.enter(fairness_key, self.queue_size).ok_or(SendError::Overloaded)? {
+            queue::Admission::Now(permit) => permit,
+            queue::Admission::Later(turn) => {
+                let _queued = timings.wait(Wait::Queue);
                 // Sent any later, it would take a worker and its answer would still come too late.
-                let place = timeout_at(terms.start_by - self.gate.usual_time().min(self.timeout / 2), turn)
-                    .await
-                    .map_err(|_| SendError::NoTurn)?;
-                place.ok_or(SendError::Overloaded)?
+                let latest = start_by - self.queue.usual_time().min(self.timeout / 2);
+                timeout_at(latest, turn).await.map_err(|_| SendError::NoTurn)?.ok_or(SendError::Overloaded)?
             }
         };
         let started = Instant::now();
-        if started >= terms.start_by {
+        if started >= start_by {
             return Err(SendError::NoTurn);
         }
 
-        let _waiting = terms.tally.start_request(terms.is_write, started);
-        let finish_by = started + if terms.is_write { self.write_timeout } else { self.timeout };
-        // The shop may close a kept connection just as it is used again. Only a read can safely be repeated.
-        let mut may_repeat = !terms.is_write;
-        let outcome = loop {
-            match self.exchange(request, terms.provenance, finish_by).await {
+        let (_waiting, finish_by) = (timings.start_request(started), start(started));
+        let mut result = loop {
+            match self.exchange(request, provenance, finish_by).await {
                 Err(SendError::Broken) if may_repeat => may_repeat = false,
-                outcome => break outcome,
+                result => break result,
             }
         };
-        terms.tally.finish_request(request, outcome.as_ref().ok());
-        match &outcome {
+        timings.finish_request(request, result.as_ref().ok());
+        if let Ok(answer) = &mut result {
+            answer.took = started.elapsed();
+        }
+        match &result {
             Ok(answer) if !self.is_outage(answer) => {
                 self.breaker.record_answer(&self.name);
-                self.gate.note_time(started.elapsed());
+                self.queue.note_time(answer.took);
             }
             Err(SendError::Unreachable(_)) => self.breaker.record_outage(&self.name, None),
-            _ => self.breaker.record_outage(&self.name, Some(terms.party)),
+            _ => self.breaker.record_outage(&self.name, Some(fairness_key)),
         }
-        outcome
-    }
-
-    /// A request of the gateway's own, for no caller.
-    pub async fn fetch(&self, target: &str) -> Result<Answer, SendError> {
-        let (deadline, tally) = (Instant::now() + self.timeout, Tally::default());
-        let terms =
-            Terms { party: Fingerprint(0), is_write: false, start_by: deadline, provenance: &[], tally: &tally };
-        self.send(&Request::new(Method::GET, target), terms).await
+        result
     }
 
     /// The headers that `request` goes out with.
@@ -156,14 +184,14 @@ impl Upstream {
         };
         let body = timeout_at(finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
         match head {
-            Some((status, headers)) => Ok(Answer { status, headers, body }),
+            Some((status, headers)) => Ok(Answer { status, headers, body, took: Duration::ZERO }),
             None => Err(body.err().unwrap_or(SendError::Broken)),
         }
     }
 
     /// A 500 comes from a shop that is running, and callers can provoke one.
     fn is_outage(&self, answer: &Answer) -> bool {
-        matches!(answer.status.as_u16(), 502..=504) && answer.meaning(self.platform) != Some(Meaning::ChannelClosed)
+        matches!(answer.status.as_u16(), 502..=504) && !(self.conventions.is_channel_closed)(answer)
     }
 }
 

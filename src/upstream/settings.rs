@@ -7,10 +7,10 @@ use http::header::{ACCEPT, USER_AGENT};
 use http::{HeaderMap, HeaderName, HeaderValue};
 use url::Position;
 
-use super::{Upstream, gate};
+use super::queue::QueueSize;
+use super::{Conventions, Upstream};
 use crate::config::{ConfigFile, Header, UpstreamConfig};
-use crate::platform::{self, Platform};
-use crate::problem::Problems;
+use crate::support::problem::Problems;
 
 /// The client or the gateway sets these for each request.
 const RESERVED_HEADERS: [&str; 13] = [
@@ -57,14 +57,14 @@ impl Upstream {
     pub fn new(
         name: &str,
         config: &UpstreamConfig,
+        conventions: &'static Conventions,
         file: &ConfigFile,
         previous: Option<&Upstream>,
         problems: &mut Problems,
     ) -> Option<Self> {
-        let platform = platform::by_name(config.platform);
         let url = &config.url.0;
-        let base_url =
-            format!("{}{}", &url[..Position::BeforePath], platform.base_path(url.path().trim_end_matches('/')));
+        let (path, base_path) = (url.path().trim_end_matches('/'), conventions.base_path);
+        let base_url = [&url[..Position::BeforePath], path.strip_suffix(base_path).unwrap_or(path), base_path].concat();
         let previous = previous.filter(|previous| previous.base_url == base_url);
 
         let client = ClientSettings::read(config, file).and_then(|settings| {
@@ -78,24 +78,25 @@ impl Upstream {
                 problems.error(file.locate(&["upstreams", name, "caFile"]), cause, remedy);
             })
             .ok()?;
-        check_header_names(name, config, platform, file, problems);
+        check_header_names(name, config, conventions, file, problems);
 
-        let standard = platform.forwarded_headers().iter().map(|name| HeaderName::from_static(name));
+        let standard = conventions.forwarded_headers.iter().map(|name| HeaderName::from_static(name));
         let mut forwarded: Vec<_> =
             standard.chain(config.forward_headers.iter().map(|header| header.0.clone())).collect();
         forwarded.sort_by(|a, b| a.as_str().cmp(b.as_str()));
         forwarded.dedup();
         Some(Self {
             name: name.to_owned(),
-            platform,
+            platform_name: config.platform,
+            conventions,
             base_url,
-            php: config.php || platform.is_php_shop(),
-            headers: constant_headers(config, platform),
+            php: config.php || conventions.is_php_shop,
+            headers: constant_headers(config, conventions),
             forwarded,
             timeout: config.timeout.0,
             write_timeout: config.write_timeout(),
-            gate_size: gate::Size { places: config.max_concurrency.get(), queue: config.max_queue },
-            gate: previous.map_or_else(Arc::default, |previous| previous.gate.clone()),
+            queue_size: QueueSize { in_flight: config.max_concurrency.get(), waiting: config.max_queue },
+            queue: previous.map_or_else(Arc::default, |previous| previous.queue.clone()),
             breaker: previous.map_or_else(Arc::default, |previous| previous.breaker.clone()),
             origin: url.join("/").ok()?,
             max_answer_bytes: config.max_answer_bytes.0,
@@ -111,7 +112,7 @@ impl Upstream {
 
     /// The header of the access key, if the platform needs one and none is configured.
     pub fn missing_key_header(&self) -> Option<&'static HeaderName> {
-        self.platform.contexts().map(|contexts| contexts.key_header()).filter(|key| !self.headers.contains_key(*key))
+        self.conventions.key_header.filter(|key| !self.headers.contains_key(*key))
     }
 
     /// Whether the gateway decides this header, so that no argument may.
@@ -159,7 +160,7 @@ impl ClientSettings {
 fn check_header_names(
     name: &str,
     config: &UpstreamConfig,
-    platform: &dyn Platform,
+    conventions: &Conventions,
     file: &ConfigFile,
     problems: &mut Problems,
 ) {
@@ -172,18 +173,18 @@ fn check_header_names(
     {
         if RESERVED_HEADERS.contains(&header.as_str()) || (key == "forwardHeaders" && header == "host") {
             problems.error(at(key), format!("the gateway sets `{header}` itself"), format!("Remove it from `{key}`."));
-        } else if key == "headers" && platform.guest_header() == Some(header.as_str()) {
+        } else if key == "headers" && conventions.cart_header == Some(header) {
             let cause = format!("a fixed `{header}` would give all callers one cart");
             problems.error(at(key), cause, "Remove it; each caller sends its own.");
         }
     }
 }
 
-fn constant_headers(config: &UpstreamConfig, platform: &dyn Platform) -> HeaderMap {
+fn constant_headers(config: &UpstreamConfig, conventions: &Conventions) -> HeaderMap {
     let mut headers = HeaderMap::new();
-    headers.insert(ACCEPT, HeaderValue::from_static(platform.media_type()));
+    headers.insert(ACCEPT, HeaderValue::from_static(conventions.media_type));
     headers.insert(USER_AGENT, HeaderValue::from_static(concat!("shopmcp/", env!("CARGO_PKG_VERSION"))));
-    let key = platform.contexts().map(|contexts| (contexts.key_header(), &config.access_key));
+    let key = conventions.key_header.map(|name| (name, &config.access_key));
     for (name, value) in config.headers.iter().map(|(name, value)| (&name.0, value)).chain(key) {
         // A `Secret` has no control characters, so it is always a valid value.
         let value = value.as_ref().and_then(|value| HeaderValue::from_bytes(value.reveal().as_bytes()).ok());

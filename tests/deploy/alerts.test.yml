@@ -9,6 +9,7 @@ tests:
       - { series: shopmcp_redis_up, values: 1+0x30 0+0x30 }
       - { series: shopmcp_last_reload_successful, values: 1+0x30 0+0x30 }
       - { series: shopmcp_upstream_breaker_open, values: 0+0x30 1+0x30 }
+      - { series: shopmcp_unknown_orders_total, values: 0+0x30 1+0x30 }
       - { series: shopmcp_streams, values: 70+0x30 90+0x30 }
       - { series: shopmcp_max_streams, values: 100+0x61 }
       - { series: shopmcp_dropped_log_lines_total, values: 0+0x30 0+5x30 }
@@ -34,6 +35,7 @@ tests:
         exp_samples:
           - { labels: '{alertname="ShopDown", side="shop"}', value: 1 }
           - { labels: '{alertname="ShopFailing", side="shop"}', value: 1 }
+          - { labels: '{alertname="OrderOutcomeUnknown", side="shop"}', value: 1 }
           - { labels: '{alertname="ShopSlow", side="shop"}', value: 1 }
           - { labels: '{alertname="ShopSaturated", side="shop"}', value: 1 }
           - { labels: '{alertname="GatewayDown", side="gateway"}', value: 1 }

@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use serde_json::json;
-use shopmcp::catalog::Loader;
-use shopmcp::config::{Config, Variables};
+use shopmcp::Loader;
+use shopmcp::{Config, Variables};
 
 use crate::support::{Gateway, Mock, assert_contains, config, folder, problems, sample_shop};
 
@@ -105,7 +105,7 @@ fn the_published_schema_is_current_and_accepts_the_example() {
     let published = std::fs::read_to_string(root.join("schemas/gateway.schema.json")).unwrap();
     assert!(published == Config::json_schema(), "run `cargo run -- schema > schemas/gateway.schema.json`");
     let schema = published.parse().unwrap();
-    let example = shopmcp::yaml::read(&root.join("gateway.yaml"), &mut Default::default()).unwrap().to_json();
+    let example = shopmcp::read_yaml(&root.join("gateway.yaml"), &mut Default::default()).unwrap().to_json();
     jsonschema::validate(&schema, &example).unwrap();
     assert!(!jsonschema::is_valid(&schema, &json!({ "upstreams": {}, "endpoints": {}, "lisen": "x" })));
 }

@@ -202,12 +202,29 @@ async fn one_callers_timeouts_do_not_open_the_breaker_for_others() {
 
 #[tokio::test]
 async fn the_lock_is_kept_when_the_shops_proxy_gives_up_on_a_write() {
-    let (_gateway, shop, client) = mocked("platform: spryker, timeout: 2s", TOOLS).await;
-    shop.answer(MockAnswer::json(504, "").after(1000));
-    let guest = client.with(GUEST, "g");
-    assert_contains(&guest.failing("write", json!({})).await.to_string(), &["outcome is unknown"]);
-    assert_contains(&guest.failing("write", json!({})).await.to_string(), &["never sent"]);
-    assert_eq!(shop.count(), 1);
+    let is_kept = async |status| {
+        let (_gateway, shop, client) = mocked("platform: spryker, timeout: 2s", TOOLS).await;
+        shop.answer(MockAnswer::json(status, "").after(1000));
+        let guest = client.with(GUEST, "g");
+        assert_contains(&guest.failing("write", json!({})).await.to_string(), &["outcome is unknown"]);
+        assert_contains(&guest.failing("write", json!({})).await.to_string(), &["never sent"]);
+        assert_eq!(shop.count(), 1, "{status}");
+    };
+    join_all([502, 503, 504, 520, 524].map(is_kept)).await;
+}
+
+#[tokio::test]
+async fn on_shopware_reads_of_a_token_overlap_each_other_but_never_a_write() {
+    let (_gateway, shop, client) = mocked("platform: shopware, accessKey: key", TOOLS).await;
+    shop.answer(slow(300));
+    let shopper = client.with("sw-context-token", "cart");
+    for (first, second) in [("read", "write"), ("write", "read")] {
+        abandon(&shopper, first, &shop).await;
+        shopper.ok(second, json!({})).await;
+    }
+    assert_eq!(shop.peak(), 1);
+    join_all((0..3).map(|_| shopper.ok("read", json!({})))).await;
+    assert_eq!(shop.peak(), 3);
 }
 
 #[tokio::test]

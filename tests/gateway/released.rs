@@ -18,8 +18,7 @@ use hyper_util::rt::TokioIo;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 use shopmcp::demo::shop::{ACCESS_KEY, ADA, SampleShop, VOUCHER_CODE, product_id};
-use shopmcp::fingerprint::Fingerprint;
-use shopmcp::store::Space;
+use shopmcp::{Fingerprint, Space};
 use tokio::net::TcpListener;
 use tokio_util::task::AbortOnDropHandle;
 
@@ -58,7 +57,8 @@ async fn a_checkout_in_each_stage_shows_what_it_held() {
             "unknown" => ("complete_in_progress", Some("outcome_unknown")),
             "placed" => ("completed", None),
             "placed_payment_due" => ("completed", Some("payment_required")),
-            "placed_payment_failed" | "placed_payment_not_started" => ("completed", Some("payment_failed")),
+            "placed_payment_failed" => ("completed", Some("payment_failed")),
+            "placed_payment_not_started" => ("completed", Some("payment_pending")),
             "canceled" => ("canceled", None),
             other => panic!("no stage is called {other}"),
         };
@@ -84,8 +84,8 @@ async fn a_page_link_shows_its_checkout() {
             "claimed" => &["Your order is being placed"],
             "unknown" => &["unknown whether it was placed"],
             "placed" => &["Thank you"],
-            "placed_payment_due" => &["Thank you", "https://pay.example/session/42"],
-            "placed_payment_failed" | "placed_payment_not_started" => &["Thank you", "payment did not go through"],
+            "placed_payment_due" | "placed_payment_not_started" => &["Thank you", "Continue to payment"],
+            "placed_payment_failed" => &["Thank you", "payment did not go through"],
             _ => &["was canceled"],
         };
         assert_contains(&page, expected);
@@ -96,6 +96,18 @@ async fn a_page_link_shows_its_checkout() {
             assert_contains(&page, &Vec::from_iter(facts.iter().filter_map(|fact| shown[fact].as_str())));
         }
     }
+}
+
+#[tokio::test]
+async fn a_payment_that_is_due_still_leads_to_its_provider() {
+    let upgraded = Upgraded::start(CONFIG).await;
+    // Shopware would be asked for a new link, and this one lacks the order.
+    let (all, is_due) =
+        (fixture("checkouts"), |it: &&Value| it["stage"] == "placed_payment_due" && it["platform"] == "spryker");
+    let checkout = list(&all).iter().find(is_due).unwrap();
+    upgraded.restore_checkout(checkout).await;
+    let form = http().post(upgraded.page_url(checkout)).header("content-type", "application/x-www-form-urlencoded");
+    assert_eq!(Reply::of(form.body("action=pay")).await.header("location"), "https://pay.example/session/42");
 }
 
 #[tokio::test]

@@ -41,11 +41,13 @@ async fn other_answers_are_text_by_their_charset_or_an_image() {
 }
 
 #[tokio::test]
-async fn a_page_fails_a_read_but_an_accepted_write_never_looks_failed() {
+async fn a_page_fails_a_read_and_leaves_a_write_in_doubt() {
     let (_gateway, shop, client) = mocked("platform: rest, maxAnswerBytes: 100", TOOLS).await;
     shop.answer(MockAnswer::new(200, "text/html", "<!DOCTYPE html><p>Welcome"));
     assert_contains(client.failing("read", json!({})).await["message"].as_str().unwrap(), &["`url`"]);
-    for body in ["<!DOCTYPE html><p>Thanks".to_owned(), "{\"order\":1}Warning".into(), "x".repeat(101)] {
+    shop.answer(MockAnswer::new(202, "text/html", "<!DOCTYPE html><p>Checking your browser"));
+    assert_contains(&client.failing("write", json!({})).await.to_string(), &["bot check", "outcome is unknown"]);
+    for body in ["{\"order\":1}Warning".to_owned(), "x".repeat(101)] {
         shop.answer(MockAnswer::new(201, "application/json", body));
         assert_eq!(client.call("write", json!({})).await.result()["isError"], false);
     }

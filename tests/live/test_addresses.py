@@ -3,7 +3,7 @@
 import pytest
 
 from .support import ucp
-from .support.data import EXPRESS, FRESNO, GIFT, HOME, INVOICE, MUG, OFFICE
+from .support.data import EXPRESS, FRESNO, GIFT, HOME, INVOICE, MUG, OFFICE, UTRECHT
 from .support.proxy import REGISTER
 
 BILLING = "$.payment.instruments[*].billing_address"
@@ -47,12 +47,22 @@ def test_an_unknown_optional_state_is_ignored_with_a_warning(shop, assistant):
     assert shop.only_order(assistant.person).address["countryState"] is None
 
 
+@pytest.fixture
+def postcode_checked(shop):
+    with shop.admin.country_with("NL", checkPostalCodePattern=True):
+        yield
+
+
 @pytest.mark.parametrize(
     "billing",
-    [OFFICE | {"address_country": "JP"}, FRESNO, OFFICE | {"postal_code": "9" * 60}],
-    ids=["country", "state", "postcode"],
+    [
+        pytest.param(OFFICE | {"address_country": "JP"}, id="country"),
+        pytest.param(FRESNO, id="state"),
+        pytest.param(UTRECHT | {"postal_code": "12"}, id="postcode"),
+        pytest.param(OFFICE | {"postal_code": "9" * 60}, id="too long"),
+    ],
 )
-def test_a_billing_addresss_fault_is_reported_there(shop, state_required, assistant, billing):
+def test_a_fault_of_the_billing_address_is_reported_there(shop, state_required, postcode_checked, assistant, billing):
     checkout = assistant.checkout({MUG: 1}, **ucp.payment(INVOICE, billing_address=billing))
     refused = assistant.complete(checkout)
     assert {error.get("path") for error in ucp.errors(refused)} == {BILLING}, refused.get("messages")

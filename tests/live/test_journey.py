@@ -12,7 +12,9 @@ def shop_until_ready(assistant):
     """Two mugs and a shirt, less a tenth, by Express."""
     mug = assistant.search("tin mug")["products"][0]["variants"][0]
     assert (mug["id"], mug["price"]["amount"]) == (MUG.id, MUG.cents)
-    choice = {"id": assistant.search("wool shirt")["products"][0]["id"], "selected": [{"name": "Size", "label": "L"}]}
+    [hit] = assistant.search("wool shirt")["products"]
+    assert hit["metadata"]["variant_count"] == 3
+    choice = {"id": hit["id"], "selected": [{"name": "Size", "label": "L"}]}
     [shirt] = assistant.call("get_product", catalog=choice)["product"]["variants"]
 
     cart = assistant.cart({TENT: 1})

@@ -2,7 +2,7 @@
 //!
 //! Each sentence is put to every catalog that has a tool for its need. `-- --nocapture` shows figures and misses.
 
-use shopmcp::catalog::search::{Entry, Index, Vocabulary};
+use shopmcp::search::{Entry, Index, Vocabulary};
 
 const CATALOGS: [(&str, &str); 3] = [
     ("shopware", include_str!("shopware.txt")),

@@ -34,7 +34,8 @@ def test_redis_is_killed(stack, pool):
             stack.await_arrival("under-way")
             stack.redis.kill()
 
-            assert second.call("cart").ok
+            # A read would save the cart, and so could undo the write.
+            assert "Redis" in second.call("cart").error["message"]
             refused = second.call("add", id="refused").error
             assert refused["statusCode"] == 503 and "Redis" in refused["message"] and NEVER_SENT in refused["message"]
             assert "Redis" in str(session.call("cart").message)
@@ -48,7 +49,7 @@ def test_redis_is_killed(stack, pool):
         assert write.result().ok
         assert following.result().data["items"] == ["under-way", "following"]
     load.audit()
-    assert all(attempt.item and attempt.reply for attempt in load.failures()), "a read failed"
+    assert all(attempt.reply for attempt in load.failures())
     assert session.call("cart").status == 404
     assert Client.with_session(stack.replicas[1], "/mcp").on(stack.replicas[0]).call("add", id="anew").ok
 
@@ -67,7 +68,6 @@ def test_a_replica_is_killed(stack, pool):
             waiting = survivor.call("add", id="too-early").error
             assert waiting["statusCode"] == 503 and NEVER_SENT in waiting["message"]
         assert write.exception() or OUTCOME_UNKNOWN in write.result().error["message"]
-        assert survivor.call("cart").ok
 
         until("the lease has run out", lambda: NEVER_SENT not in str(survivor.call("add", id="after").message))
         doomed.gateway.start()

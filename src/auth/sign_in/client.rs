@@ -9,8 +9,8 @@ use base64::Engine;
 use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 
-use super::{Authority, Denial, redirect};
-use crate::fingerprint::Fingerprint;
+use super::{AuthServer, Denial, redirect};
+use crate::support::fingerprint::Fingerprint;
 
 const ID_PREFIX: &str = "c1.";
 /// Anyone can make one up, and it is stored with each grant.
@@ -60,7 +60,7 @@ pub struct Client {
     pub is_listed: bool,
 }
 
-impl Authority {
+impl AuthServer {
     pub async fn client(&self, id: &str) -> Result<Client, Denial> {
         let config = &self.sign_in.config;
         if let Some(listed) = config.clients.get(id) {

@@ -12,9 +12,9 @@ use tokio::sync::Semaphore;
 use url::Url;
 
 use super::client::Metadata;
-use super::{Authority, Denial, guard};
-use crate::fingerprint::Fingerprint;
+use super::{AuthServer, Denial, public_address};
 use crate::store::{Rate, Space};
+use crate::support::fingerprint::Fingerprint;
 
 const MAX_BYTES: usize = 16 << 10;
 const TIMEOUT: Duration = Duration::from_secs(5);
@@ -25,10 +25,10 @@ const MAX_PARALLEL_FETCHES: usize = 64;
 /// One reason for all failures, so that the answer tells nothing about what is behind a name.
 const UNREADABLE: Denial = Denial::Invalid("the client_id is not the public URL of a usable metadata document");
 
-impl Authority {
+impl AuthServer {
     pub(super) async fn document(&self, id: &str) -> Result<Metadata, Denial> {
         static FETCHES: Semaphore = Semaphore::const_new(MAX_PARALLEL_FETCHES);
-        let url = guard::fetchable(id).ok_or(UNREADABLE)?;
+        let url = public_address::fetchable(id).ok_or(UNREADABLE)?;
         let key = Fingerprint::of("client document", &[id.as_bytes()]);
         // Sealed, since it decides where codes go.
         let kept = self.store.get(Space::Client, key).await?;
@@ -50,7 +50,7 @@ impl Authority {
 
 async fn fetch(url: Url) -> Option<Bytes> {
     static CLIENT: LazyLock<Option<reqwest::Client>> = LazyLock::new(|| {
-        let guarded = reqwest::Client::builder().https_only(true).no_proxy().dns_resolver(guard::PublicOnly);
+        let guarded = reqwest::Client::builder().https_only(true).no_proxy().dns_resolver(public_address::PublicOnly);
         let bounded = guarded.redirect(reqwest::redirect::Policy::none()).timeout(TIMEOUT).pool_max_idle_per_host(0);
         bounded.user_agent(concat!("shopmcp/", env!("CARGO_PKG_VERSION"))).build().ok()
     });

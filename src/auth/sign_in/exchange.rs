@@ -8,11 +8,11 @@ use base64::prelude::BASE64_URL_SAFE_NO_PAD;
 use serde::{Deserialize, Serialize};
 use tokio::time::{Instant, sleep_until};
 
-use super::grant::{ENDED, no_key};
-use super::ticket::{Kind, Ticket};
-use super::{Authority, Denial, Grant, Moment};
-use crate::fingerprint::Fingerprint;
+use super::grant::ENDED;
+use super::token::{Kind, Token};
+use super::{AuthServer, Denial, Grant, Moment};
 use crate::store::Rate;
+use crate::support::fingerprint::Fingerprint;
 
 const CODE_LIFETIME: Duration = Duration::from_secs(120);
 /// A shop refuses an unknown account sooner than a wrong password, which it has to hash.
@@ -41,7 +41,7 @@ pub struct Tokens {
     pub lifetime: Duration,
 }
 
-impl Authority {
+impl AuthServer {
     /// Asks the shop about the password, and answers with a code.
     pub async fn sign_in(&self, consent: Consent, email: &str, password: &str) -> Result<String, Denial> {
         let started = Instant::now();
@@ -56,7 +56,7 @@ impl Authority {
         };
         self.note_success(email).await;
         let mut grant = Grant {
-            key: no_key(),
+            key: Fingerprint(0),
             stored: None,
             id: rand::random(),
             generation: 0,
@@ -68,7 +68,7 @@ impl Authority {
         };
         self.insert(&mut grant).await?;
         tracing::info!(upstream = self.upstream.name, "a customer has signed in");
-        Ok(self.ticket(Kind::Code, &grant, grant.expires_at))
+        Ok(self.issue(Kind::Code, &grant, grant.expires_at))
     }
 
     /// A request that is wrong in any other way ends nothing, or whoever saw a code could sign its owner out.
@@ -79,7 +79,7 @@ impl Authority {
         verifier: &str,
         redirect_uri: Option<&str>,
     ) -> Result<Tokens, Denial> {
-        let (ticket, grant) = self.honour(Kind::Code, code).await?;
+        let (opened, grant) = self.accept(Kind::Code, code).await?;
         let consent = &grant.consent;
         if consent.client_id != client_id {
             return Err(OTHER_CLIENT);
@@ -91,16 +91,16 @@ impl Authority {
         if !(43..=128).contains(&verifier.len()) || challenge != consent.code_challenge {
             return Err(Denial::Invalid("the code_verifier does not match"));
         }
-        self.spend(&ticket, grant, false).await
+        self.spend(&opened, grant, false).await
     }
 
     pub async fn refresh(&self, token: &str, client_id: &str) -> Result<Tokens, Denial> {
         let started = Instant::now();
-        let (ticket, mut grant) = self.honour(Kind::Refresh, token).await?;
+        let (opened, mut grant) = self.accept(Kind::Refresh, token).await?;
         if grant.consent.client_id != client_id {
             return Err(OTHER_CLIENT);
         }
-        let was_unspent = ticket.generation == grant.generation;
+        let was_unspent = opened.generation == grant.generation;
         if was_unspent {
             let counter = Fingerprint::of("refreshes", &[&grant.id.to_be_bytes()]);
             self.store.charge(&[(counter, &REFRESHES)]).await.map_err(Denial::Throttled)?;
@@ -113,16 +113,16 @@ impl Authority {
             }
             sleep_until(started + REFRESH_OVERLAP).await;
         }
-        self.spend(&ticket, grant, was_unspent).await
+        self.spend(&opened, grant, was_unspent).await
     }
 
     /// Of two who hold the same code or refresh token one is a thief, and nobody knows which.
-    /// With `may_overlap`, a request that spent the ticket while this one was under way was the same client's.
-    async fn spend(&self, ticket: &Ticket, grant: Grant, may_overlap: bool) -> Result<Tokens, Denial> {
+    /// With `may_overlap`, a request that spent the token while this one was under way was the same client's.
+    async fn spend(&self, opened: &Token, grant: Grant, may_overlap: bool) -> Result<Tokens, Denial> {
         let config = &self.sign_in.config;
         let advanced = self.update(grant, |grant| {
-            let next = ticket.generation.checked_add(1).ok_or(ENDED)?;
-            if grant.generation != ticket.generation && !(may_overlap && grant.generation == next) {
+            let next = opened.generation.checked_add(1).ok_or(ENDED)?;
+            if grant.generation != opened.generation && !(may_overlap && grant.generation == next) {
                 return Err(SPENT);
             }
             grant.generation = next;
@@ -135,27 +135,27 @@ impl Authority {
                 upstream = self.upstream.name,
                 "a code or refresh token was used twice; its sign-in is ended"
             );
-            self.end(ticket.key, ticket.grant_id).await?;
+            self.end(opened.key, opened.grant_id).await?;
         }
         let (grant, lifetime) = (advanced?, config.token_lifetime.0);
         Ok(Tokens {
-            access: self.ticket(Kind::Access, &grant, Moment::after(lifetime)),
-            refresh: self.ticket(Kind::Refresh, &grant, grant.expires_at),
+            access: self.issue(Kind::Access, &grant, Moment::after(lifetime)),
+            refresh: self.issue(Kind::Refresh, &grant, grant.expires_at),
             lifetime,
         })
     }
 
     /// The grant behind an access token.
     pub async fn verify(&self, token: &str) -> Result<Grant, Denial> {
-        let (ticket, grant) = self.honour(Kind::Access, token).await?;
+        let (opened, grant) = self.accept(Kind::Access, token).await?;
         // A record that is older than the token has come back from a backup, and may have been revoked since.
-        if ticket.generation > grant.generation { Err(ENDED) } else { Ok(grant) }
+        if opened.generation > grant.generation { Err(ENDED) } else { Ok(grant) }
     }
 
     /// Ends the grant of an access or refresh token. Any other text is ignored.
     pub async fn revoke(&self, token: &str) -> Result<(), Denial> {
-        if let Some(ticket) = [Kind::Access, Kind::Refresh].into_iter().find_map(|kind| self.open_ticket(kind, token)) {
-            self.end(ticket.key, ticket.grant_id).await?;
+        if let Some(opened) = [Kind::Access, Kind::Refresh].into_iter().find_map(|kind| self.open_token(kind, token)) {
+            self.end(opened.key, opened.grant_id).await?;
         }
         Ok(())
     }

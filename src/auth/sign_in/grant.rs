@@ -1,28 +1,24 @@
-//! A grant: one client's access to one customer's account. Without its record, none of its tickets is worth anything.
+//! A grant: one client's access to one customer's account. Without its record, none of its tokens is worth anything.
 //!
-//! Stored as sealed JSON after a version byte (1), in one of the customer's slots.
+//! It is stored sealed, in one of the customer's slots.
 
 use bytes::Bytes;
-use serde::{Deserialize, Serialize};
 
-use super::{Authority, Denial, Moment};
-use crate::fingerprint::Fingerprint;
+use super::{AuthServer, Denial, Moment, stored};
 use crate::platform::login::Issued;
 use crate::store::{Space, StoreError};
+use crate::support::fingerprint::Fingerprint;
 
-const VERSION: u8 = 1;
 const PURPOSE: &str = "grant";
 /// Anyone can open a shop account, so one account must not be able to fill the store.
 const SLOTS_PER_CUSTOMER: u8 = 16;
 
 pub(super) const ENDED: Denial = Denial::Invalid("its sign-in has ended");
 
-#[derive(Clone, Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Grant {
-    #[serde(skip, default = "no_key")]
     pub(super) key: Fingerprint,
     /// The record as it was read, which a change expects to find.
-    #[serde(skip)]
     pub(super) stored: Option<Bytes>,
     /// Tells it from earlier and later grants in the same slot.
     pub(super) id: u64,
@@ -35,12 +31,8 @@ pub struct Grant {
     pub login: ShopLogin,
 }
 
-pub(super) fn no_key() -> Fingerprint {
-    Fingerprint(0)
-}
-
 /// The shop's own tokens.
-#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Eq)]
 pub struct ShopLogin {
     pub token: String,
     pub refresh_token: Option<String>,
@@ -60,7 +52,7 @@ impl Grant {
     }
 }
 
-impl Authority {
+impl AuthServer {
     /// Whether the grant of that [`Grant::reference`] has not ended.
     pub async fn is_live(&self, reference: &str) -> Result<bool, StoreError> {
         let parse = |(key, id)| u128::from_str_radix(key, 16).ok().zip(u64::from_str_radix(id, 16).ok());
@@ -130,32 +122,13 @@ impl Authority {
 
     /// False if the record has changed since it was read.
     async fn save(&self, grant: &mut Grant) -> Result<bool, StoreError> {
-        let plain = [vec![VERSION], serde_json::to_vec(grant).unwrap_or_default()].concat();
+        let plain = stored::encode(grant);
         let record = Bytes::from(self.seal_bytes(PURPOSE, &grant.key.0.to_be_bytes(), &plain));
         let before = grant.stored.replace(record.clone());
         self.store.swap(Space::Grant, grant.key, before.as_deref(), Some(record), grant.expires_at.remaining()).await
     }
 
     fn decode(&self, key: Fingerprint, record: Bytes) -> Option<Grant> {
-        let grant = parse(&self.open_bytes(PURPOSE, &key.0.to_be_bytes(), &record)?)?;
-        Some(Grant { key, stored: Some(record), ..grant })
-    }
-}
-
-fn parse(plain: &[u8]) -> Option<Grant> {
-    serde_json::from_slice(plain.strip_prefix(&[VERSION])?).ok()
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_version_1_record_opens() {
-        let json = r#"{"id":5,"generation":2,"expires_at":9,
-            "consent":{"client_id":"app","redirect_uri":"https://app.example/back","code_challenge":"abc"},
-            "customer_id":"DE--1","roles":["ROLE_USER"],"login":{"token":"t","refresh_token":null,"renew_at":3}}"#;
-        let grant = parse(&[b"\x01", json.as_bytes()].concat()).unwrap();
-        assert_eq!((grant.generation, grant.customer_id.as_str(), grant.login.token.as_str()), (2, "DE--1", "t"));
+        stored::decode(&self.open_bytes(PURPOSE, &key.0.to_be_bytes(), &record)?, key, record)
     }
 }

@@ -1,32 +1,33 @@
 //! Sign-in with the shop's own accounts: the rules of a narrow OAuth 2.1 server, without its HTTP.
 //!
-//! A client holds sealed tickets that point to a grant in the store. Only the grant holds the shop's tokens.
+//! A client holds sealed tokens that point to a grant in the store. Only the grant holds the shop's tokens.
 //! Nothing is stored for a caller who has not given a right password, except in spaces that make room by themselves.
 
 pub mod client;
 mod document;
 mod exchange;
 mod grant;
-mod guard;
+mod public_address;
 pub mod redirect;
 mod shop;
+mod stored;
 mod throttle;
-mod ticket;
+mod token;
 
 use std::sync::Arc;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use http::{HeaderName, HeaderValue};
-use tokio_util::task::TaskTracker;
 
-use super::keyring::Keyring;
+use crate::client::{Services, ShopError};
 use crate::config::SignInConfig;
-use crate::fingerprint::Fingerprint;
-use crate::platform::login::Login;
-use crate::problem::{Location, Problems};
+use crate::platform::{self, login::Login};
 use crate::store::{Store, StoreError};
+use crate::support::fingerprint::Fingerprint;
+use crate::support::keyring::Keyring;
+use crate::support::problem::{Location, Problems};
 use crate::upstream::{SendError, Upstream};
-pub use exchange::{Consent, Tokens};
+pub use exchange::Consent;
 pub use grant::{Grant, ShopLogin};
 
 /// The only scope: all that the endpoint's tools can do with the customer's account.
@@ -49,8 +50,8 @@ impl SignIn {
         problems: &mut Problems,
     ) -> Option<Self> {
         let mut error = |cause: String, remedy: &str| problems.error(origin.clone(), cause, remedy);
-        let Some(login) = upstream.platform.login() else {
-            let cause = format!("`signIn` knows no login for `platform: {}`", upstream.platform.name());
+        let Some(login) = platform::of(upstream).login() else {
+            let cause = format!("`signIn` knows no login for `platform: {}`", upstream.platform_name.as_str());
             error(cause, "Remove it. If the shop has an OAuth server, name that in `authorizationServers`.");
             return None;
         };
@@ -72,26 +73,15 @@ impl SignIn {
     }
 }
 
-/// Someone who has signed in.
-#[derive(Clone)]
-pub struct Customer {
-    /// Glue's customer reference, or Shopware's customer id.
-    pub id: String,
-    /// Makes a request to the shop this customer's. No client may ever see it.
-    pub credential: (HeaderName, HeaderValue),
-    /// The [`Grant::reference`] of their sign-in.
-    pub sign_in: String,
-}
-
 /// One endpoint's authorization server, at work for one HTTP request.
 #[derive(Clone)]
-pub struct Authority {
+pub struct AuthServer {
     pub sign_in: SignIn,
     /// Names the endpoint and its shop. What is sealed or stored for one realm means nothing in another.
     pub realm: Fingerprint,
     pub upstream: Arc<Upstream>,
     pub store: Store,
-    pub tasks: TaskTracker,
+    pub services: Arc<Services>,
     /// Where the request came from, for the throttle and for the shop.
     pub network: u128,
     pub forwarded_for: (HeaderName, HeaderValue),
@@ -112,6 +102,29 @@ pub enum Denial {
 impl From<StoreError> for Denial {
     fn from(error: StoreError) -> Self {
         Self::Store(error)
+    }
+}
+
+impl From<ShopError> for Denial {
+    fn from(error: ShopError) -> Self {
+        match error {
+            ShopError::Send(error) => Self::ShopFailed(error),
+            ShopError::Store(error) => Self::Store(error),
+            ShopError::InDoubt(cause) => (*cause).into(),
+            _ => Self::ShopFailed(SendError::Broken),
+        }
+    }
+}
+
+impl From<Denial> for ShopError {
+    fn from(denial: Denial) -> Self {
+        match denial {
+            // The token was good when the call began, so another call has found the login ended.
+            Denial::Invalid(_) | Denial::ShopRefused => Self::LoginEnded,
+            Denial::Throttled(wait) => Self::Throttled(wait),
+            Denial::ShopFailed(error) => Self::Send(error),
+            Denial::Store(error) => Self::Store(error),
+        }
     }
 }
 

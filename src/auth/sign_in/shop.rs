@@ -5,16 +5,19 @@ use std::time::Duration;
 use http::StatusCode;
 use tokio::time::{Instant, timeout};
 
-use super::{Authority, Denial, Grant, Moment, ShopLogin};
-use crate::fingerprint::Fingerprint;
-use crate::platform::Meaning;
+use super::{AuthServer, Denial, Grant, Moment, ShopLogin};
+use crate::client::Client;
 use crate::platform::login::{Account, Owner};
-use crate::upstream::{Answer, Request, SendError, Tally, Terms};
+use crate::platform::{self, Meaning};
+use crate::store::Access;
+use crate::support::fingerprint::Fingerprint;
+use crate::upstream::{Answer, Request, SendError};
+use crate::write::Guard;
 
 /// For a shop that throttles by itself. Neither platform sends `Retry-After`.
 const SHOP_THROTTLE: Duration = Duration::from_secs(60);
 
-impl Authority {
+impl AuthServer {
     pub(super) async fn log_in(&self, email: &str, password: &str) -> Result<(ShopLogin, Account), Denial> {
         let platform = self.sign_in.login;
         let mut login = self.obtain(platform.log_in(email, password)).await?;
@@ -25,31 +28,31 @@ impl Authority {
         Ok((login, account))
     }
 
-    /// Takes over a token that the shop has put in place of the grant's, if it is still the same customer's.
-    pub async fn follow(&self, seen: &Grant, token: &str) -> Result<Grant, Denial> {
-        let followed = self.update(seen.clone(), |grant| {
+    /// Takes over a token that the shop has put in place of the grant's.
+    pub async fn replace_token(&self, seen: &Grant, token: &str) -> Result<Grant, Denial> {
+        self.update(seen.clone(), |grant| {
             if grant.login.token == seen.login.token {
                 // Due at once, so that nobody uses it before the shop has said whose it is.
                 (grant.login.token, grant.login.renew_at) = (token.into(), Moment(0));
             }
             Ok(())
-        });
-        self.renew(&followed.await?).await
+        })
+        .await
     }
 
     /// Renews the login unless another call has done so since `seen` was read. If the shop refuses, the grant ends.
     ///
     /// It runs to its end whatever becomes of the caller, since Glue's refresh token works only once.
     pub async fn renew(&self, seen: &Grant) -> Result<Grant, Denial> {
-        let (authority, seen) = (self.clone(), seen.clone());
-        let renewal = self.tasks.spawn(async move { authority.renew_alone(&seen).await });
+        let (server, seen) = (self.clone(), seen.clone());
+        let renewal = self.services.tasks.spawn(async move { server.renew_alone(&seen).await });
         let finished = timeout(self.upstream.timeout, renewal).await.ok().and_then(Result::ok);
         finished.unwrap_or(Err(Denial::ShopFailed(SendError::TimedOut)))
     }
 
     async fn renew_alone(&self, seen: &Grant) -> Result<Grant, Denial> {
         let lease = self.upstream.write_timeout + self.upstream.timeout;
-        let lock = timeout(self.upstream.timeout, self.store.lock(seen.key, lease)).await;
+        let lock = timeout(self.upstream.timeout, self.store.lock(seen.key, Access::Exclusive, lease)).await;
         let _lock = lock.map_err(|_| Denial::ShopFailed(SendError::NoTurn))??;
         let current = self.load(seen.key, seen.id).await?;
         if current.login != seen.login && !current.login.renew_at.has_passed() {
@@ -101,18 +104,23 @@ impl Authority {
 
     /// The answer, if it is a success.
     async fn ask(&self, request: &Request, is_write: bool) -> Result<Answer, Denial> {
-        let (upstream, now, tally) = (&self.upstream, Instant::now(), Tally::default());
-        let terms = Terms {
-            party: Fingerprint(self.network),
-            is_write,
-            start_by: now + upstream.timeout,
-            provenance: std::slice::from_ref(&self.forwarded_for),
-            tally: &tally,
+        let (services, upstream, provenance) =
+            (self.services.clone(), self.upstream.clone(), self.forwarded_for.clone());
+        let client = Client::new(services, upstream, Fingerprint(self.network), vec![provenance], Instant::now());
+        let sent = match is_write {
+            true => Guard::acquire(&client, None).await?.send(request, true).await.into_result(),
+            false => client.read(client.plain_read(request.clone())).await,
         };
-        let answer = upstream.send(request, terms).await.map_err(Denial::ShopFailed)?;
+        let answer = match sent {
+            Ok(answer) => answer,
+            Err(mut error) => match error.answer_mut() {
+                Some(answer) => answer.clone(),
+                None => return Err(error.into()),
+            },
+        };
         // A page with such a status comes from a firewall or a staging password, and says nothing about the customer.
         let is_about_customer =
-            || answer.json().is_some() && answer.meaning(upstream.platform) != Some(Meaning::WrongKey);
+            || answer.json().is_some() && platform::of(&self.upstream).meaning_of(&answer) != Some(Meaning::WrongKey);
         match answer.status {
             status if status.is_success() => Ok(answer),
             StatusCode::TOO_MANY_REQUESTS => Err(Denial::Throttled(SHOP_THROTTLE)),

@@ -6,9 +6,9 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
-use super::{Authority, Denial, Moment};
-use crate::fingerprint::Fingerprint;
+use super::{AuthServer, Denial, Moment};
 use crate::store::{Rate, Space};
+use crate::support::fingerprint::Fingerprint;
 
 const WINDOW: Duration = Duration::from_secs(5 * 60);
 /// These two count attempts since the account's last sign-in.
@@ -18,7 +18,7 @@ const FAILURES_PER_NETWORK: [Rate; 1] = [Rate { calls: 20, per: WINDOW }];
 /// Bounds a burst, whose failures are not known yet.
 const ATTEMPTS_PER_NETWORK: [Rate; 1] = [Rate { calls: 120, per: Duration::from_secs(60) }];
 
-impl Authority {
+impl AuthServer {
     pub(super) async fn admit_attempt(&self, email: &str) -> Result<(), Denial> {
         let network = self.network.to_be_bytes();
         let block = self.store.get(Space::Client, self.counter("blocked network", &[&network])).await?;

@@ -3,8 +3,9 @@
 use super::Builder;
 use crate::config::OpenApiConfig;
 use crate::operation::Operation;
-use crate::problem::Location;
+use crate::platform;
 use crate::source::{openapi, resources};
+use crate::support::problem::Location;
 
 impl Builder<'_> {
     pub(super) fn read_resource_schemas(&mut self) -> Vec<Operation> {
@@ -36,11 +37,11 @@ impl Builder<'_> {
     }
 
     fn correct(&self, operations: &mut [Operation]) {
-        operations.iter_mut().for_each(|operation| self.upstream.platform.correct_operation(operation));
+        operations.iter_mut().for_each(|operation| platform::of(self.upstream).correct_operation(operation));
     }
 
     pub(super) fn document_target(&self, config: &OpenApiConfig) -> Option<String> {
-        let path = config.path.as_deref().unwrap_or(self.upstream.platform.document_path());
+        let path = config.path.as_deref().unwrap_or(platform::of(self.upstream).document_path());
         config.is_from_upstream().then(|| format!("/{}", path.trim_start_matches('/')))
     }
 
@@ -76,7 +77,7 @@ impl Builder<'_> {
             }
             openapi::Document::open(&path, self.problems)?
         };
-        upstream.platform.correct_document(document.root_mut());
+        platform::of(upstream).correct_document(document.root_mut());
         let mut api = document.read(self.problems);
         self.sources.files.append(&mut api.files);
         self.correct(&mut api.operations);

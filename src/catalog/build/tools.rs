@@ -4,21 +4,21 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use super::{Builder, Compiled};
-use crate::auth::keyring::Keyring;
 use crate::catalog::discovery::ToolNames;
 use crate::catalog::endpoint::Outline;
-use crate::catalog::inputs::Fault;
+use crate::catalog::inputs::ToolProblem;
 use crate::catalog::{Action, Compiler, Tool, names};
 use crate::config::{self, ToolConfig};
 use crate::operation::Operation;
-use crate::shopper::{Shopper, ShopperTool};
+use crate::platform;
+use crate::shopper::{ShopperSettings, ShopperTool};
 use crate::source::declared::Declaration;
 
 impl Builder<'_> {
     pub(super) fn add_built_in_tools(&mut self, compiled: &mut Compiled, compiler: &mut Compiler<'_>) {
-        let (platform, plain) = (self.upstream.platform, ToolConfig::default());
+        let (platform, plain) = (platform::of(self.upstream), ToolConfig::default());
         if self.config.discovery == config::Discovery::Progressive {
-            for (operation, action) in ToolNames::new(platform.name()).operations() {
+            for (operation, action) in ToolNames::new(self.upstream.platform_name.as_str()).operations() {
                 let tool = compiler.compile(&operation, &plain, |_| Action::Discovery(action));
                 self.add(compiled, tool, operation);
             }
@@ -35,12 +35,18 @@ impl Builder<'_> {
         &mut self,
         compiled: &mut Compiled,
         compiler: &mut Compiler<'_>,
-    ) -> Option<Arc<Shopper>> {
+    ) -> Option<Arc<ShopperSettings>> {
         let (file, path) = (self.file, self.path);
-        let (config, keyring) = self.config.shopper.0.as_ref().zip(Keyring::of(&file.config))?;
+        let (config, keyring) = self.config.shopper.0.as_ref().zip(file.config.keyring())?;
         let locate = |key: &str| file.locate(&["endpoints", path, "shopper", key]);
-        let shopper =
-            Shopper::compile(config, keyring, self.upstream, (file.config.base_url(), path), &locate, self.problems)?;
+        let shopper = ShopperSettings::compile(
+            config,
+            keyring,
+            self.upstream,
+            (file.config.base_url(), path),
+            &locate,
+            self.problems,
+        )?;
         for tool in ShopperTool::ALL {
             let operation = tool.operation(config.place_orders);
             let tool = compiler.compile(&operation, &ToolConfig::default(), |_| Action::Shopper(tool));
@@ -62,7 +68,7 @@ impl Builder<'_> {
         for (name, config) in &self.config.tools {
             let locate = |key: &str| file.locate(&["endpoints", path, "tools", name, key]);
             let declaration =
-                Declaration { name, config, locate: &locate, platform: upstream.platform, php: upstream.php };
+                Declaration { name, config, locate: &locate, platform: platform::of(upstream), php: upstream.php };
             let lost_its_request =
                 config.request.is_none() && file.mentions(&["endpoints", path, "tools", name, "request"]);
             if lost_its_request || (declaration.operation_name().is_some() && !has_all_operations) {
@@ -94,7 +100,7 @@ impl Builder<'_> {
         unexposed
     }
 
-    fn add(&mut self, compiled: &mut Compiled, tool: Result<Tool, Fault>, operation: Operation) {
+    fn add(&mut self, compiled: &mut Compiled, tool: Result<Tool, ToolProblem>, operation: Operation) {
         let (name, origin) = (&operation.name, operation.origin.clone());
         let tool = match tool {
             Ok(tool) => tool,

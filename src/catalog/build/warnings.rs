@@ -5,8 +5,8 @@ use crate::catalog::endpoint::Outline;
 use crate::catalog::tool::Tool;
 use crate::operation::Operation;
 use crate::operation::security::Expression;
-use crate::problem::did_you_mean;
 use crate::source::resources::Resources;
+use crate::support::problem::did_you_mean;
 
 impl Builder<'_> {
     pub(super) fn warn_of_idle_settings(&mut self, found: &Resources) {

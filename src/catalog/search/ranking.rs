@@ -19,7 +19,7 @@ const VARIED_HITS: usize = 2;
 const ANSWERED: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
-struct Tally {
+struct Timings {
     score: f32,
     coverage: f32,
     fields: u8,
@@ -32,18 +32,18 @@ impl Index {
         let query = Query::new(text, &self.vocabulary, |term| self.postings.contains_key(term));
         let factors = self.factors(&query, &allowed);
         let mut answered = Vec::new();
-        let mut tallies = self.tally(&query, &factors, &answered);
-        let hit = |position, tally: Tally| Hit {
+        let mut tallies = self.timings(&query, &factors, &answered);
+        let hit = |position, timings: Timings| Hit {
             position,
-            score: tally.score,
-            matched_in: Field::labels(tally.fields).collect(),
+            score: timings.score,
+            matched_in: Field::labels(timings.fields).collect(),
         };
 
-        let best = tallies.iter().map(|tally| tally.score).fold(1.0, f32::max);
+        let best = tallies.iter().map(|timings| timings.score).fold(1.0, f32::max);
         let mut hits = Vec::<Hit>::new();
         for (position, lead) in self.named_in(text) {
             if allowed(position) && hits.iter().all(|hit| hit.position != position) {
-                let mut named = hit(position, Tally { score: best * lead, ..tallies[position] });
+                let mut named = hit(position, Timings { score: best * lead, ..tallies[position] });
                 named.matched_in.insert(0, "name:exact-tokens");
                 hits.push(named);
             }
@@ -64,7 +64,7 @@ impl Index {
             hits.extend(ranking.iter().map(|&position| hit(position, tallies[position])));
             if round < VARIED_HITS {
                 answered.extend(ranking);
-                tallies = self.tally(&query, &factors, &answered);
+                tallies = self.timings(&query, &factors, &answered);
             }
         }
         hits.truncate(limit);
@@ -90,8 +90,8 @@ impl Index {
         factors.collect()
     }
 
-    fn tally(&self, query: &Query, factors: &[f32], answered: &[usize]) -> Vec<Tally> {
-        let mut tallies = vec![Tally::default(); self.tools.len()];
+    fn timings(&self, query: &Query, factors: &[f32], answered: &[usize]) -> Vec<Timings> {
+        let mut tallies = vec![Timings::default(); self.tools.len()];
         for (term, weight) in query.terms() {
             let Some(postings) = self.postings.get(term) else { continue };
             let answers = answered.iter().filter(|position| {
@@ -103,15 +103,15 @@ impl Index {
             // Being a question is not enough to match every tool that reads.
             let is_match = *term != Term::Concept(Concept::READ) || weight >= 1.0;
             for posting in postings {
-                let tally = &mut tallies[posting.position];
-                tally.score += worth * posting.weight;
-                tally.coverage += weight.min(1.0) * posting.share;
-                tally.fields |= if is_match { posting.fields } else { 0 };
+                let timings = &mut tallies[posting.position];
+                timings.score += worth * posting.weight;
+                timings.coverage += weight.min(1.0) * posting.share;
+                timings.fields |= if is_match { posting.fields } else { 0 };
             }
         }
-        for (tally, factor) in tallies.iter_mut().zip(factors) {
-            let covered = UNCOVERED + (1.0 - UNCOVERED) * tally.coverage;
-            tally.score *= if tally.fields == 0 { 0.0 } else { factor * covered };
+        for (timings, factor) in tallies.iter_mut().zip(factors) {
+            let covered = UNCOVERED + (1.0 - UNCOVERED) * timings.coverage;
+            timings.score *= if timings.fields == 0 { 0.0 } else { factor * covered };
         }
         tallies
     }

@@ -123,7 +123,7 @@ fn only_the_start_of_a_long_query_is_read() {
 #[test]
 fn any_query_gives_allowed_tools_in_order() {
     let index = index(&[]);
-    let config = crate::testing::seeded();
+    let config = crate::support::testing::seeded();
     proptest!(config, |(query in "(\\PC{0,12}|readCart|take|out|orders|versandkosten|[ .,^#]){0,20}", limit in 0..5_usize)| {
         let hits = index.search(&query, limit, |position| position % 2 == 1);
         prop_assert!(hits.len() <= limit && hits.is_sorted_by(|a, b| a.score >= b.score));

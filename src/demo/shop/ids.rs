@@ -2,7 +2,7 @@
 
 use rand::distr::{Alphanumeric, SampleString};
 
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// 32 hex digits that are the same in every run.
 pub fn stable(kind: &str, key: &str) -> String {

@@ -87,7 +87,7 @@ fn samples() -> impl Strategy<Value = Sample> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::support::testing::seeded())]
 
     #[test]
     fn follows_three_valued_logic((text, _, values) in samples()) {

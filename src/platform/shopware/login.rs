@@ -7,8 +7,7 @@ use std::time::Duration;
 use http::{HeaderName, HeaderValue, Method};
 use serde_json::json;
 
-use super::{CONTEXT_TOKEN, Shopware};
-use crate::platform::Platform;
+use super::{CONTEXT_TOKEN, CONVENTIONS, Shopware};
 use crate::platform::login::{Account, Audience, Issued, Login, Owner, with_body};
 use crate::upstream::{Answer, Request};
 
@@ -25,13 +24,13 @@ impl Login for Shopware {
         with_body(
             Method::POST,
             "/account/login",
-            self.media_type(),
+            CONVENTIONS.media_type,
             &json!({ "username": email, "password": password }),
         )
     }
 
     fn renew(&self, _: Option<&str>) -> Request {
-        with_body(Method::PATCH, "/context", self.media_type(), &json!({}))
+        with_body(Method::PATCH, "/context", CONVENTIONS.media_type, &json!({}))
     }
 
     fn tokens_in(&self, answer: &Answer) -> Option<Issued> {
@@ -45,7 +44,7 @@ impl Login for Shopware {
 
     fn owner_of(&self, _: &str) -> Owner {
         let only_the_id = json!({ "includes": { "customer": ["id"] } });
-        Owner::Ask(with_body(Method::POST, "/account/customer", self.media_type(), &only_the_id))
+        Owner::Ask(with_body(Method::POST, "/account/customer", CONVENTIONS.media_type, &only_the_id))
     }
 
     fn account_in(&self, answer: &Answer) -> Option<Account> {

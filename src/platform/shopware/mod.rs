@@ -1,46 +1,52 @@
 //! Shopware.
 
-pub mod corrections;
+mod commerce;
+mod corrections;
 mod login;
-mod storefront;
 
 use http::{HeaderName, Method, StatusCode};
 use serde_json::{Value, json};
 
+use super::commerce::Commerce;
 use super::login::Login;
-use super::storefront::Storefront;
-use super::{Contexts, Meaning, Platform};
-use crate::json::Json;
+use super::{Contexts, Meaning, Platform, Starter};
 use crate::operation::Operation;
-use crate::problem::Location;
+use crate::support::json::Json;
+use crate::support::problem::Location;
+use crate::upstream::{Answer, Conventions};
 
-pub static ACCESS_KEY: HeaderName = HeaderName::from_static("sw-access-key");
-pub static CONTEXT_TOKEN: HeaderName = HeaderName::from_static("sw-context-token");
+static ACCESS_KEY: HeaderName = HeaderName::from_static("sw-access-key");
+static CONTEXT_TOKEN: HeaderName = HeaderName::from_static("sw-context-token");
 
-const BASE_PATH: &str = "/store-api";
+static CONVENTIONS: Conventions = Conventions {
+    is_php_shop: true,
+    base_path: "/store-api",
+    media_type: "application/json",
+    forwarded_headers: &["sw-access-key", "sw-context-token", "sw-language-id", "sw-currency-id"],
+    harmless_headers: &["sw-language-id", "sw-currency-id"],
+    key_header: Some(&ACCESS_KEY),
+    cart_header: Some(&CONTEXT_TOKEN),
+    token_header: Some(&CONTEXT_TOKEN),
+    reads_save_cart: true,
+    is_channel_closed: |answer| Shopware.meaning_of(answer) == Some(Meaning::ChannelClosed),
+};
+
 const CONTEXT_TOOL: &str = "shopware-store-api-context";
 
 pub struct Shopware;
 
 impl Platform for Shopware {
-    fn name(&self) -> &'static str {
-        "shopware"
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
     }
 
-    fn is_php_shop(&self) -> bool {
-        true
-    }
-
-    fn base_path(&self, configured: &str) -> String {
-        format!("{}{BASE_PATH}", configured.strip_suffix(BASE_PATH).unwrap_or(configured))
-    }
-
-    fn forwarded_headers(&self) -> &'static [&'static str] {
-        &["sw-access-key", "sw-context-token", "sw-language-id", "sw-currency-id"]
-    }
-
-    fn guest_header(&self) -> Option<&'static str> {
-        Some(CONTEXT_TOKEN.as_str())
+    fn starter(&self) -> Starter {
+        Starter {
+            endpoint_path: "/store-api/_mcp",
+            settings: "    discovery: progressive\n",
+            tools: None,
+            missing_key: Some("Shopware needs --access-key. It is in the sales channel's settings, under API access."),
+        }
     }
 
     fn document_path(&self) -> &'static str {
@@ -59,12 +65,16 @@ impl Platform for Shopware {
         corrections::correct_operation(operation);
     }
 
-    fn storefront(&self) -> Option<&'static dyn Storefront> {
+    fn commerce(&self) -> Option<&'static dyn Commerce> {
         Some(&Shopware)
     }
 
     fn login(&self) -> Option<&'static dyn Login> {
         Some(&Shopware)
+    }
+
+    fn meaning_of(&self, answer: &Answer) -> Option<Meaning> {
+        self.meaning(answer.status, &super::first_error_code(answer)?)
     }
 
     fn meaning(&self, _: StatusCode, code: &str) -> Option<Meaning> {
@@ -84,14 +94,6 @@ impl Platform for Shopware {
 }
 
 impl Contexts for Shopware {
-    fn key_header(&self) -> &'static HeaderName {
-        &ACCESS_KEY
-    }
-
-    fn token_header(&self) -> &'static HeaderName {
-        &CONTEXT_TOKEN
-    }
-
     /// Hex, because the shop looks carts up without regard to case.
     fn new_token(&self) -> String {
         format!("{:032x}", rand::random::<u128>())
@@ -133,12 +135,17 @@ impl Contexts for Shopware {
 
     fn instructions(&self) -> &'static str {
         "These tools use a Shopware shop's Store API. Each call runs in one sales channel context, which holds the \
-         cart \
-         and the login: that of the sw-context-token header, or else of this session."
+         cart and the login: that of the sw-context-token header, or else of this session."
     }
 
     fn no_context_message(&self) -> &'static str {
         "No Store API sales-channel context is available for this MCP request."
+    }
+
+    fn lost_write_message(&self) -> &'static str {
+        "This would change a cart or context that nobody could reach again, so it was not sent. Send an \
+         `sw-context-token` header (the context tool reports one), keep the `Mcp-Session-Id` from `initialize`, or use \
+         an endpoint with `shopper: true`, whose carts have ids."
     }
 
     fn catalog_entry(&self, host: &str, url: &str) -> Value {

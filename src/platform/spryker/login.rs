@@ -8,9 +8,7 @@ use http::header::AUTHORIZATION;
 use http::{HeaderName, HeaderValue, Method};
 use serde_json::{Value, json};
 
-use super::Spryker;
-use crate::auth::jwt;
-use crate::platform::Platform;
+use super::{CONVENTIONS, Spryker, claims};
 use crate::platform::login::{Account, Audience, Issued, Login, Owner, with_body};
 use crate::upstream::{Answer, Request};
 
@@ -56,8 +54,8 @@ impl Login for Spryker {
 }
 
 fn create(resource_type: &str, attributes: Value) -> Request {
-    let body = super::storefront::document(resource_type, attributes);
-    with_body(Method::POST, &format!("/{resource_type}"), Spryker.media_type(), &body)
+    let body = super::commerce::document(resource_type, attributes);
+    with_body(Method::POST, &format!("/{resource_type}"), CONVENTIONS.media_type, &body)
 }
 
 /// The signature is not checked, since the token came from the shop itself.
@@ -65,5 +63,8 @@ fn account_named_in(token: &str) -> Option<Account> {
     let claims = BASE64_URL_SAFE_NO_PAD.decode(token.split('.').nth(1)?).ok()?;
     let claims: Value = serde_json::from_slice(&claims).ok()?;
     let scopes = claims["scopes"].as_array().into_iter().flatten().filter_map(Value::as_str).chain(["user"]);
-    Some(Account { id: jwt::customer_reference(claims["sub"].as_str()?)?, roles: scopes.map(jwt::role_of).collect() })
+    Some(Account {
+        id: claims::customer_reference(claims["sub"].as_str()?)?,
+        roles: scopes.map(claims::role_of).collect(),
+    })
 }

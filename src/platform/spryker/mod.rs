@@ -1,41 +1,53 @@
 //! Spryker.
 
-pub mod corrections;
+pub mod claims;
+mod commerce;
+mod corrections;
 pub mod flatten;
 mod login;
-mod storefront;
 
-use http::StatusCode;
+use http::{HeaderName, StatusCode};
 
+use super::commerce::Commerce;
 use super::login::Login;
-use super::storefront::Storefront;
-use super::{Meaning, Platform};
-use crate::json::Json;
+use super::{Meaning, Platform, Starter};
 use crate::operation::Operation;
+use crate::support::json::Json;
+use crate::upstream::{Answer, Conventions};
 
-pub const GUEST_HEADER: &str = "x-anonymous-customer-unique-id";
+static GUEST_ID: HeaderName = HeaderName::from_static("x-anonymous-customer-unique-id");
+
+static CONVENTIONS: Conventions = Conventions {
+    is_php_shop: true,
+    media_type: "application/vnd.api+json",
+    forwarded_headers: &["authorization", "x-anonymous-customer-unique-id", "store", "accept-language", "x-mfa-code"],
+    harmless_headers: &["store"],
+    cart_header: Some(&GUEST_ID),
+    ..Conventions::PLAIN
+};
+
+/// What a Glue shop can do before any of its schemas is known.
+const STARTER_TOOLS: &str = "    # Routes that every Glue has. `shopmcp tools` shows the operations that you could add.
+    tools:
+      search-products:
+        request: GET /catalog-search
+        description: Searches the catalog. Prices are in cents.
+        parameters:
+          - { name: q, required: true, description: What to search for. }
+      get-product:
+        request: GET /abstract-products/{sku}?include=abstract-product-prices
+        description: One product with its prices, by the abstract SKU from a search.
+";
 
 pub struct Spryker;
 
 impl Platform for Spryker {
-    fn name(&self) -> &'static str {
-        "spryker"
+    fn conventions(&self) -> &'static Conventions {
+        &CONVENTIONS
     }
 
-    fn is_php_shop(&self) -> bool {
-        true
-    }
-
-    fn media_type(&self) -> &'static str {
-        "application/vnd.api+json"
-    }
-
-    fn forwarded_headers(&self) -> &'static [&'static str] {
-        &["authorization", GUEST_HEADER, "store", "accept-language", "x-mfa-code"]
-    }
-
-    fn guest_header(&self) -> Option<&'static str> {
-        Some(GUEST_HEADER)
+    fn starter(&self) -> Starter {
+        Starter { tools: Some(STARTER_TOOLS), ..Starter::PLAIN }
     }
 
     fn document_path(&self) -> &'static str {
@@ -65,12 +77,16 @@ impl Platform for Spryker {
         statuses.filter(|status| status.as_u16() >= 400).max()
     }
 
-    fn storefront(&self) -> Option<&'static dyn Storefront> {
+    fn commerce(&self) -> Option<&'static dyn Commerce> {
         Some(&Spryker)
     }
 
     fn login(&self) -> Option<&'static dyn Login> {
         Some(&Spryker)
+    }
+
+    fn meaning_of(&self, answer: &Answer) -> Option<Meaning> {
+        self.meaning(answer.status, &super::first_error_code(answer)?)
     }
 
     fn meaning(&self, status: StatusCode, code: &str) -> Option<Meaning> {

@@ -1,133 +1,246 @@
-//! Places a checkout's one order.
+//! Places a checkout's one order, in one guarded step.
 //!
-//! Under the checkout's lock, the shop is asked again, its answer is held against what was reviewed, and the record is
-//! claimed by a compare-and-set. Only then is the order sent. A claim is given back only when it is certain that
-//! nothing was ordered.
+//! The shop's own figure is held against what was reviewed, the record is claimed, and only then is the order sent. A
+//! claim is given back only when it is certain that nothing was ordered.
 
-use super::record::Checkout;
-use super::{NOT_ORDERED, Stage, empty_cart, requote};
-use crate::platform::storefront::{Fault, Payment, Placed, Placement, Shop};
-use crate::shopper::Trip;
-use crate::shopper::ticket::now;
+use std::sync::Arc;
+use std::time::Duration;
 
-/// What the checkout's stage does not tell.
+use tokio::sync::oneshot;
+use tokio::time::{Instant, sleep, sleep_until, timeout};
+
+use super::missing::missing;
+use super::record::{Record, goods};
+use super::stage::{Event, Stage};
+use super::store::Checkout;
+use crate::client::ShopError;
+use crate::platform::commerce::{Lookup, Payment, Placed, Placement, Preparation, Quote, Shop};
+use crate::shopper::fill::losses;
+use crate::shopper::{Error, ShopperCall, cart};
+use crate::support::time::unix_now;
+use crate::write::Guard;
+
+pub const NOT_ORDERED: &str = "No order was placed.";
+const STEP_IN_DOUBT: &str = "The outcome of a step before the order is unknown, so wait a minute before you try again. \
+    No order was placed.";
+const FIRST_LOOKUP_PAUSE: Duration = Duration::from_secs(1);
+/// How long an answer waits for the lock of the cart that is to be emptied.
+const SOURCE_WAIT: Duration = Duration::from_millis(250);
+const RESTORE_ATTEMPTS: usize = 3;
+
 pub enum Attempt {
-    /// The stage tells all.
-    Made,
+    /// See [`Record::stage`] for the result.
+    Finished,
     /// What was reviewed no longer holds.
     Outdated,
     Refused(String),
 }
 
-impl Trip {
-    /// The click on the page, whose form carried `review`. Also returns the stage afterwards.
-    pub async fn confirm(&self, link: &str, review: &str) -> Result<(Attempt, Stage), Fault> {
-        let mut checkout = self.hold_checkout(link).await?;
-        let record = &checkout.record;
-        let is_reviewed = aws_lc_rs::constant_time::verify_slices_are_equal(
-            review.as_bytes(),
-            record.review(&self.shopper).as_bytes(),
-        );
-        let attempt = match record.stage {
-            Stage::Claimed { .. } => {
-                self.look_for_order(&mut checkout).await;
-                Attempt::Made
-            }
-            Stage::Placed(_) | Stage::Canceled => Attempt::Made,
-            _ if is_reviewed.is_err() || !record.quote.is_ready() => Attempt::Outdated,
-            _ => self.place(&mut checkout).await?,
-        };
-        Ok((attempt, checkout.record.stage))
+/// A checkout under the guard of its cart.
+pub struct OrderStep {
+    pub checkout: Checkout,
+    pub shop: Arc<dyn Shop>,
+    pub guard: Guard,
+}
+
+/// `checkout` is held, open and ready, and its quote has been reviewed.
+pub async fn place(checkout: Checkout) -> Result<(Attempt, Record), Error> {
+    let not_ordered = |error: Error| error.with_effect(NOT_ORDERED, STEP_IN_DOUBT);
+    let (call, record) = (&checkout.call, &checkout.record);
+    let shop = record.enter(call).await.map_err(not_ordered)?;
+    let guard = call.guard(&record.progress.key).await.map_err(not_ordered)?;
+    let mut step = OrderStep { checkout, shop, guard };
+    let attempt = step.order().await.map_err(not_ordered);
+    let record = step.answer().await;
+    Ok((attempt?, record))
+}
+
+impl OrderStep {
+    /// For a checkout whose order was sent. It is read again, since the guard's last holder may have changed it.
+    pub async fn resume(call: &ShopperCall, record: &Record) -> Result<Self, Error> {
+        let guard = call.guard(&record.progress.key).await?;
+        let checkout = Checkout::load(call, &record.link).await?;
+        Ok(Self { shop: checkout.record.enter(call).await?, checkout, guard })
     }
 
-    /// `checkout` is held, open and ready, and its quote has been reviewed.
-    pub(super) async fn place(&self, checkout: &mut Checkout) -> Result<Attempt, Fault> {
-        let not_ordered = |fault: Fault| fault.contained(NOT_ORDERED);
-        let shop = self.enter_for(&checkout.record).await.map_err(not_ordered)?;
-        // A store that was restored from a backup may have forgotten its claim.
-        if let Some(placed) = shop.find_placed(&checkout.record.progress).await.map_err(not_ordered)? {
-            self.conclude_found(&*shop, checkout, placed).await;
-            return Ok(Attempt::Made);
+    /// After an error there is certainly no order.
+    async fn order(&mut self) -> Result<Attempt, Error> {
+        let was_current = std::mem::take(&mut self.checkout.record.is_cart_current);
+        self.checkout.save().await?;
+        let (shop, record) = (self.shop.clone(), &mut self.checkout.record);
+        if !was_current {
+            let (carts, key) = (shop.carts(), &record.progress.key);
+            carts.change(&self.guard, key, &carts.read(key).await?, &record.quote.cart.contents()).await?;
+        }
+        let quote =
+            match shop.checkouts().prepare(&self.guard, &mut record.progress, &record.details, &record.quote).await? {
+                Preparation::Quoted(quote) => quote,
+                Preparation::Found(placed) => return Ok(self.conclude(placed).await),
+            };
+        if was_current && quote.cart.lines.is_empty() && self.is_still_for_sale().await? {
+            // Only an order takes a cart away, so the store has been rolled back. Whom it was placed for is lost too.
+            self.checkout.record.progress.state.clear();
+            return Ok(self.doubt().await);
+        }
+        if !self.adopt(quote) {
+            return Ok(Attempt::Outdated);
         }
 
-        let (reviewed, open) = (checkout.record.review(&self.shopper), checkout.record.stage.clone());
-        let quoted = requote(&*shop, &mut checkout.record).await;
-        let record = &mut checkout.record;
-        let holds = quoted.is_ok() && record.quote.is_ready() && record.review(&self.shopper) == reviewed;
-        if quoted.is_ok() {
-            let until = now() + self.link.upstream().write_timeout.as_secs() + 1;
-            record.stage = if holds { Stage::Claimed { until } } else { Stage::Changed };
-        }
-        self.save(checkout).await?;
-        if !holds {
-            return quoted.map(|()| Attempt::Outdated).map_err(not_ordered);
-        }
-
-        let record = &mut checkout.record;
-        let (stage, attempt) = match shop.place(&record.draft, &record.progress, &record.quote).await {
-            Ok(Placement::Placed(placed)) => {
-                self.conclude(&*shop, checkout, placed).await;
-                return Ok(Attempt::Made);
+        let client = &self.checkout.call.client;
+        let until = unix_time(client.effective_deadline() + client.upstream.write_timeout);
+        self.checkout.record.apply(Event::Claim { until });
+        let placement = self.send().await;
+        let record = &mut self.checkout.record;
+        match placement {
+            Ok(Placement::Placed(placed)) => Ok(self.conclude(placed).await),
+            Ok(Placement::Unknown) => Ok(self.doubt().await),
+            Ok(Placement::Changed(quote)) => {
+                record.apply(Event::Differs);
+                self.adopt(quote);
+                Ok(Attempt::Outdated)
             }
-            Ok(Placement::Unknown) => (Stage::UNKNOWN, Ok(Attempt::Made)),
-            Ok(Placement::Changed) => {
-                _ = requote(&*shop, record).await;
-                (Stage::Changed, Ok(Attempt::Outdated))
+            Ok(Placement::Refused(reason)) => {
+                record.apply(Event::Release);
+                Ok(Attempt::Refused(reason))
             }
-            Ok(Placement::Refused(reason)) => (open, Ok(Attempt::Refused(reason))),
-            Err(fault) => (open, Err(not_ordered(fault))),
-        };
-        record.stage = stage;
-        self.save_outcome(checkout).await;
-        if checkout.record.stage.is_unknown() {
-            tracing::warn!(reference = checkout.record.progress.reference, "the outcome of an order is unknown");
-            self.look_for_order(checkout).await;
-        }
-        attempt
-    }
-
-    /// For a claimed checkout that is held, so that whoever claimed it is gone. It stays claimed if nothing is found.
-    pub(super) async fn look_for_order(&self, checkout: &mut Checkout) {
-        checkout.record.stage = Stage::UNKNOWN;
-        if let Ok(shop) = self.enter_for(&checkout.record).await
-            && let Ok(Some(placed)) = shop.find_placed(&checkout.record.progress).await
-        {
-            self.conclude_found(&*shop, checkout, placed).await;
+            Err(error) => {
+                record.apply(Event::Release);
+                Err(error)
+            }
         }
     }
 
-    async fn conclude_found(&self, shop: &dyn Shop, checkout: &mut Checkout, placed: Placed) {
-        self.conclude(shop, checkout, placed).await;
-        // An order that ended late has emptied the customer's basket again.
-        _ = shop.tidy().await;
+    /// The claim is stored first.
+    async fn send(&mut self) -> Result<Placement, Error> {
+        self.checkout.save().await?;
+        let record = &self.checkout.record;
+        Ok(self.shop.checkouts().place(&self.guard, &record.progress, &record.details, &record.quote).await?)
+    }
+
+    /// Makes the shop's figure the one to confirm. True if it is the reviewed one, and nothing stands in its way.
+    fn adopt(&mut self, mut quote: Quote) -> bool {
+        let record = &mut self.checkout.record;
+        quote.notices.extend(missing(&record.details, &quote));
+        let payment = |quote: &Quote| quote.selected_payment().map(|method| method.id.clone());
+        let is_same = goods(&quote) == goods(&record.quote) && payment(&quote) == payment(&record.quote);
+        if !is_same {
+            record.losses = losses(&record.quote.cart, &quote.cart);
+            record.apply(Event::Differs);
+        }
+        (record.quote, record.is_cart_current) = (quote, true);
+        is_same && record.quote.is_ready() && record.quote.basket.is_empty()
+    }
+
+    async fn is_still_for_sale(&self) -> Result<bool, ShopError> {
+        let ids = Vec::from_iter(self.checkout.record.quote.cart.contents().items.into_keys());
+        let products = self.shop.catalog().products(&ids).await?;
+        Ok(ids.iter().any(|id| products.iter().any(|it| it.variant(id).is_some_and(|variant| variant.is_available))))
+    }
+
+    /// The order may or may not exist.
+    pub async fn doubt(&mut self) -> Attempt {
+        let until = unix_time(Instant::now() + self.checkout.call.client.upstream.write_timeout);
+        self.checkout.record.apply(Event::Doubt { until });
+        _ = self.look_for_order().await;
+        let Checkout { call, record, .. } = &self.checkout;
+        if let Stage::Unknown { .. } = record.stage {
+            call.telemetry.record_unknown_order(&call.settings.path, &record.progress.reference);
+        }
+        Attempt::Finished
+    }
+
+    /// It may run beside the order itself: the worst that it can do is to save our own lines again.
+    pub async fn look_for_order(&mut self) -> Result<(), ShopError> {
+        let found = self.shop.checkouts().find(&self.checkout.record.progress).await?;
+        match found {
+            Lookup::Found(placed) => drop(self.conclude(placed).await),
+            Lookup::Absent => self.checkout.record.apply(Event::Absent { now: unix_now() }),
+            Lookup::CannotTell => {}
+        }
+        Ok(())
     }
 
     /// Nothing here can make a placed order look failed.
-    async fn conclude(&self, shop: &dyn Shop, checkout: &mut Checkout, mut placed: Placed) {
-        checkout.record.stage = Stage::Placed(placed.clone());
-        // Stored before the payment starts, so that it starts only once.
-        if self.save_outcome(checkout).await && placed.payment == Payment::NotStarted {
-            let (page, record) = (self.shopper.page_url(&checkout.record.link), &mut checkout.record);
-            placed.payment = shop.start_payment(&placed, &record.progress, &page).await.unwrap_or(Payment::NotStarted);
-            record.stage = Stage::Placed(placed);
-            self.save_outcome(checkout).await;
+    async fn conclude(&mut self, placed: Placed) -> Attempt {
+        self.checkout.record.apply(Event::Found(placed));
+        self.start_payment().await;
+        let Checkout { call, record, .. } = &self.checkout;
+        if let Some((source, Ok(mut call))) = record.source.clone().map(|source| (source, record.as_owner(call))) {
+            let ((is_locked, has_lock), context) = (oneshot::channel(), record.context.clone());
+            call.client = call.client.fork();
+            let tasks = call.client.services.tasks.clone();
+            tasks.spawn(async move { cart::empty_if_unchanged(&call, &context, &source, is_locked).await.is_ok() });
+            _ = timeout(SOURCE_WAIT, has_lock).await;
         }
-        if let Some((key, contents)) = &checkout.record.source
-            && let Ok(_lock) = self.link.lock("guest", &key.token).await
-        {
-            _ = empty_cart(shop, key, Some(contents)).await;
+        Attempt::Finished
+    }
+
+    /// The gateway starts a payment once. Only the buyer tries again.
+    pub async fn start_payment(&mut self) {
+        let is_due =
+            matches!(&self.checkout.record.stage, Stage::Placed(placed) if placed.payment == Payment::NotStarted);
+        if !is_due || self.guard.busy_until().is_some() {
+            return;
+        }
+        // If this process dies now, the order is known all the same.
+        _ = self.checkout.save().await;
+        let Checkout { call, record: Record { stage, progress, link, .. }, .. } = &mut self.checkout;
+        if let (Stage::Placed(placed), Some(payments)) = (stage, self.shop.payments()) {
+            placed.payment = match payments.start(&self.guard, progress, placed, &call.settings.page_url(link)).await {
+                Ok(payment) => payment,
+                Err(ShopError::InDoubt(_) | ShopError::Unreadable) => Payment::Unconfirmed,
+                Err(_) => Payment::NotStarted,
+            };
         }
     }
 
-    /// If this fails the claim stays, which rules out a second order.
-    async fn save_outcome(&self, checkout: &mut Checkout) -> bool {
-        let is_saved = self.save(checkout).await.is_ok();
-        if !is_saved {
-            tracing::warn!(
-                reference = checkout.record.progress.reference,
-                "the outcome of an order could not be stored"
-            );
-        }
-        is_saved
+    /// The record for the caller, who need not wait for the rest.
+    pub async fn answer(mut self) -> Record {
+        self.checkout.record.busy_until = self.guard.busy_until().map_or(0, unix_time);
+        _ = self.checkout.save().await;
+        self.checkout.lock = None;
+        let (record, tasks) = (self.checkout.record.clone(), self.checkout.call.client.services.tasks.clone());
+        tasks.spawn(self.finish());
+        record
     }
+
+    /// Stores the outcome, waits for a request that PHP may still be running, and restores the customer's context.
+    async fn finish(mut self) {
+        let client = self.checkout.call.client.clone();
+        self.checkout.save_outcome().await;
+        if let Some(until) = self.guard.busy_until() {
+            let mut pause = FIRST_LOOKUP_PAUSE;
+            while matches!(self.checkout.record.stage, Stage::Unknown { .. }) && Instant::now() < until {
+                sleep_until(until.min(Instant::now() + pause)).await;
+                pause *= 2;
+                client.restart_clock();
+                _ = self.look_for_order().await;
+                self.checkout.save_outcome().await;
+            }
+            self.wait_for_php().await;
+            self.start_payment().await;
+            self.checkout.save_outcome().await;
+        }
+        for _ in 0..RESTORE_ATTEMPTS {
+            self.wait_for_php().await;
+            match self.shop.checkouts().restore(&self.guard).await {
+                Ok(()) => return,
+                Err(ShopError::LoginEnded) => break,
+                Err(_) => sleep(SOURCE_WAIT).await,
+            }
+        }
+        tracing::warn!("a customer's address, methods or basket could not be put back yet");
+    }
+
+    async fn wait_for_php(&self) {
+        if let Some(until) = self.guard.busy_until() {
+            sleep_until(until).await;
+        }
+        self.checkout.call.client.restart_clock();
+    }
+}
+
+/// Rounded up.
+fn unix_time(instant: Instant) -> u64 {
+    unix_now() + instant.saturating_duration_since(Instant::now()).as_secs() + 1
 }

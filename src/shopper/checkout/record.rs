@@ -1,208 +1,160 @@
-//! A checkout in the store: JSON under a version, sealed, since it holds a buyer's details and the shop's tokens.
+//! All that the gateway knows of one checkout.
 
-use std::time::Duration;
+use std::sync::Arc;
 
-use bytes::Bytes;
 use http::{HeaderName, HeaderValue};
-use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
-use crate::fingerprint::Fingerprint;
-use crate::platform::storefront::{
-    Account, Address, Basket, CartKey, Contents, Draft, Fault, Notice, Order, Placed, Progress, Quote,
+use super::stage::{Event, Stage};
+use crate::client::ShopError;
+use crate::platform::commerce::{
+    Address, Cart, CartKey, Contents, Details, Notice, Order, Placed, Progress, Quote, Shop, shop_token,
 };
+use crate::platform::login::Customer;
 use crate::shopper::arguments::Context;
-use crate::shopper::ticket::{now, shop_token};
-use crate::shopper::{Shopper, Trip};
-use crate::store::{Lock, Space, StoreError};
+use crate::shopper::fill::Loss;
+use crate::shopper::{Error, ShopperCall, ShopperSettings};
+use crate::support::time::unix_now;
 
-const VERSION: u8 = 1;
-const PURPOSE: &str = "checkout";
-/// How long a checkout is kept once it may have an order.
-const ORDER_MEMORY: Duration = Duration::from_secs(30 * 24 * 60 * 60);
-
-pub const NO_CHECKOUT: Fault = Fault::NotFound(
-    "There is no such checkout, or it has expired. If it may have been ordered, have the buyer look for the shop's \
-     confirmation before you start another.",
-);
-
-#[derive(Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Record {
     pub id: String,
     pub link: String,
-    /// In Unix time. It bounds only a checkout without an order.
+    /// In Unix time. It bounds only a checkout whose order was not sent.
     pub expires: u64,
-    pub(in crate::shopper) context: Context,
+    pub context: Context,
     /// Those that selected the sales channel or store.
-    pub headers: Vec<Header>,
+    pub headers: Vec<(String, String)>,
     pub owner: Option<Owner>,
+    /// The owner has chosen to order as a guest.
+    pub is_ordered_as_guest: bool,
     /// The cart that it was copied from, and what that held.
     pub source: Option<(CartKey, Contents)>,
     pub saved_addresses: Vec<Address>,
-    pub draft: Draft,
+    pub details: Details,
     pub progress: Progress,
     pub quote: Quote,
+    /// What the latest quote has lost of the one before.
+    pub losses: Vec<Loss>,
+    /// The copy in the shop holds what `quote` says. It is cleared before anything that could change the copy.
+    pub is_cart_current: bool,
     pub stage: Stage,
-}
-
-#[derive(Clone, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Stage {
-    Open,
-    /// The quote has changed by itself. A call that orders must not be the first to learn of it.
-    Changed,
-    /// The buyer has been sent to the page.
-    HandedOver,
-    /// The order is being sent, at the latest until this Unix time. After that its outcome is unknown.
-    Claimed {
-        until: u64,
-    },
-    Placed(Placed),
-    Canceled,
-}
-
-impl Stage {
-    pub const UNKNOWN: Self = Self::Claimed { until: 0 };
-
-    pub fn is_open(&self) -> bool {
-        matches!(self, Self::Open | Self::Changed | Self::HandedOver)
-    }
-
-    pub fn is_unknown(&self) -> bool {
-        matches!(self, Self::Claimed { until } if *until <= now())
-    }
-
-    pub fn may_have_order(&self) -> bool {
-        matches!(self, Self::Claimed { .. } | Self::Placed(_))
-    }
-}
-
-#[derive(Serialize, Deserialize)]
-pub struct Header(String, String);
-
-impl Header {
-    pub fn of((name, value): &(HeaderName, HeaderValue)) -> Self {
-        Self(name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
-    }
-
-    pub fn parse(&self) -> Option<(HeaderName, HeaderValue)> {
-        self.0.parse().ok().zip(self.1.parse().ok())
-    }
+    /// Until then, in Unix time, its locks are held because PHP may still be running a request.
+    pub busy_until: u64,
 }
 
 /// Lets the page order in the customer's name.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone)]
 pub struct Owner {
-    id: String,
-    credential: Header,
+    pub id: String,
+    pub credential: (String, String),
     pub sign_in: Option<String>,
 }
 
-impl Owner {
-    pub fn of(account: &Account) -> Self {
-        Self { id: account.id.clone(), credential: Header::of(&account.credential), sign_in: account.sign_in.clone() }
-    }
-
-    pub fn account(&self) -> Option<Account> {
-        Some(Account { id: self.id.clone(), credential: self.credential.parse()?, sign_in: self.sign_in.clone() })
+impl From<&Customer> for Owner {
+    fn from(customer: &Customer) -> Self {
+        Self {
+            id: customer.id.clone(),
+            credential: header_text(&customer.credential),
+            sign_in: customer.sign_in.clone(),
+        }
     }
 }
 
+pub fn header_text((name, value): &(HeaderName, HeaderValue)) -> (String, String) {
+    (name.to_string(), String::from_utf8_lossy(value.as_bytes()).into_owned())
+}
+
+fn parse_header((name, value): &(String, String)) -> Option<(HeaderName, HeaderValue)> {
+    name.parse().ok().zip(value.parse().ok())
+}
+
 impl Record {
+    pub fn apply(&mut self, event: Event) {
+        self.stage = self.stage.clone().after(event);
+    }
+
+    /// `call` as the checkout's owner, in its sales channel. A guest's checkout stays a guest's, whoever holds it now.
+    pub fn as_owner(&self, call: &ShopperCall) -> Result<ShopperCall, Error> {
+        let customer = |Owner { id, credential, sign_in }: Owner| {
+            Some(Customer { id, credential: parse_header(&credential)?, sign_in })
+        };
+        let customer = self.owner.clone().map(|owner| customer(owner).ok_or(ShopError::LoginEnded)).transpose()?;
+        Ok(ShopperCall { customer, headers: self.headers.iter().filter_map(parse_header).collect(), ..call.clone() })
+    }
+
+    /// The shop as whoever the order is for.
+    pub async fn enter(&self, call: &ShopperCall) -> Result<Arc<dyn Shop>, Error> {
+        let mut call = self.as_owner(call)?;
+        call.customer.take_if(|_| self.is_ordered_as_guest);
+        call.enter(&self.context).await
+    }
+
+    pub fn is_for_customer(&self) -> bool {
+        self.owner.is_some() && !self.is_ordered_as_guest
+    }
+
+    /// Also where the platform can order for the customer only as a guest.
+    pub fn is_guest_order(&self) -> bool {
+        !self.is_for_customer() || self.quote.notices.iter().any(|notice| notice.code == Notice::GUEST_ORDER)
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.busy_until > unix_now()
+    }
+
     /// Stands for all that a buyer agrees to. Only the gateway can compute it, so the page's form cannot be forged.
-    pub fn review(&self, shopper: &Shopper) -> String {
-        let payment = self.quote.selected_payment().map(|method| &method.id);
-        let deal = json!([self.link, self.goods(), payment, self.draft.buyer, self.draft.addresses()]);
-        shop_token(shopper.keyring.derive("review", deal.to_string().as_bytes()).as_ref())
-    }
-
-    pub fn language(&self) -> Option<&str> {
-        self.context.language.as_deref()
-    }
-
-    /// The lines, their shipping and every amount.
-    pub(super) fn goods(&self) -> Value {
-        let (basket, shipping) = (&self.quote.basket, self.quote.selected_shipping().map(|method| &method.id));
-        let lines = Value::from_iter(basket.lines.iter().map(|line| json!([line.item, line.quantity, line.total])));
-        json!([lines, shipping, basket.currency, basket.discount(), basket.shipping, basket.total])
+    pub fn review(&self, settings: &ShopperSettings) -> String {
+        let (details, payment) = (&self.details, self.quote.selected_payment().map(|method| &method.id));
+        let deal = json!([
+            self.link,
+            goods(&self.quote),
+            payment,
+            details.buyer,
+            details.addresses(),
+            details.note,
+            self.is_for_customer()
+        ]);
+        shop_token(settings.keyring.derive("review", deal.to_string().as_bytes()).as_ref())
     }
 
     /// A guest has nothing but the checkout's id to show.
     pub fn order_id<'a>(&'a self, placed: &'a Placed) -> &'a str {
-        if self.owner.is_some() && !self.is_guest_order() { &placed.id } else { &self.id }
+        if self.is_guest_order() { &self.id } else { &placed.id }
     }
 
-    fn is_guest_order(&self) -> bool {
-        self.quote.notices.iter().any(|notice| notice.code == Notice::GUEST_ORDER)
+    /// What was reviewed, or what the shop has really taken if that differs.
+    pub fn cart(&self) -> Cart {
+        match &self.stage {
+            Stage::Placed(placed) if self.differs_from_review() => {
+                let cart = placed.cart.as_deref().unwrap_or(&self.quote.cart).clone();
+                Cart { total: placed.total.unwrap_or(cart.total), ..cart }
+            }
+            _ => self.quote.cart.clone(),
+        }
     }
 
-    /// The quote's basket, with the total that the shop has charged.
-    pub fn basket(&self) -> Basket {
-        let charged = if let Stage::Placed(placed) = &self.stage { placed.total } else { None };
-        Basket { total: charged.unwrap_or(self.quote.basket.total), ..self.quote.basket.clone() }
+    pub fn differs_from_review(&self) -> bool {
+        let (Stage::Placed(placed), reviewed) = (&self.stage, &self.quote.cart) else { return false };
+        placed.total.is_some_and(|total| total != reviewed.total)
+            || placed.cart.as_ref().is_some_and(|cart| cart.contents().items != reviewed.contents().items)
     }
 
     pub fn as_order(&self, placed: &Placed) -> Order {
         Order {
             number: placed.number.clone(),
-            basket: self.basket(),
-            address: self.draft.addresses().map(|[shipping, _]| shipping),
+            cart: self.cart(),
+            address: self.details.addresses().map(|[shipping, _]| shipping),
             shipping_method: self.quote.selected_shipping().map(|method| method.title.clone()),
             ..Order::default()
         }
     }
 }
 
-/// A record, and what the store held when it was read.
-pub struct Checkout {
-    pub record: Record,
-    stored: Option<Bytes>,
-    _lock: Option<Lock>,
-}
-
-impl Checkout {
-    pub fn new(record: Record) -> Self {
-        Self { record, stored: None, _lock: None }
-    }
-}
-
-impl Trip {
-    pub async fn read_checkout(&self, link: &str) -> Result<Checkout, Fault> {
-        let stored = self.store.get(Space::Checkout, self.key_of(link)).await?.ok_or(NO_CHECKOUT)?;
-        let plain =
-            stored.strip_prefix(&[VERSION]).and_then(|it| self.shopper.keyring.open(PURPOSE, link.as_bytes(), it));
-        let record = plain.and_then(|plain| serde_json::from_slice::<Record>(&plain).ok());
-        let record = record.filter(|it| it.stage.may_have_order() || it.expires > now()).ok_or(NO_CHECKOUT)?;
-        Ok(Checkout { record, stored: Some(stored), _lock: None })
-    }
-
-    /// Waits until no other call works on it.
-    pub(super) async fn hold_checkout(&self, link: &str) -> Result<Checkout, Fault> {
-        let lock = self.link.lock("checkout", link).await?;
-        let mut checkout = self.read_checkout(link).await?;
-        if let (Some(owner), Some(customer)) = (&mut checkout.record.owner, &self.customer) {
-            *owner = Owner::of(customer);
-        }
-        Ok(Checkout { _lock: Some(lock), ..checkout })
-    }
-
-    /// Fails if the record has changed since it was read, so that even without its lock it is claimed only once.
-    pub(super) async fn save(&self, checkout: &mut Checkout) -> Result<(), Fault> {
-        let record = &checkout.record;
-        let plain = serde_json::to_vec(record).map_err(|_| Fault::Unreadable)?;
-        let sealed = self.shopper.keyring.seal(PURPOSE, record.link.as_bytes(), &plain).ok_or(Fault::Unreadable)?;
-        let new = Bytes::from([&[VERSION], sealed.as_slice()].concat());
-        let left = Duration::from_secs(record.expires.saturating_sub(now()));
-        let lifetime = if record.stage.may_have_order() { ORDER_MEMORY } else { left };
-        let (key, expected) = (self.key_of(&record.link), checkout.stored.as_deref());
-        if !self.store.swap(Space::Checkout, key, expected, Some(new.clone()), lifetime).await? {
-            return Err(StoreError::Unavailable.into());
-        }
-        checkout.stored = Some(new);
-        Ok(())
-    }
-
-    fn key_of(&self, link: &str) -> Fingerprint {
-        Fingerprint::of("checkout", &[self.shopper.scope.as_bytes(), link.as_bytes()])
-    }
+/// The lines, their shipping and every amount.
+pub fn goods(quote: &Quote) -> Value {
+    let (cart, shipping) = (&quote.cart, quote.selected_shipping().map(|method| &method.id));
+    let mut lines = Vec::from_iter(cart.lines.iter().map(|line| (&line.item, line.quantity, line.total)));
+    lines.sort();
+    json!([lines, shipping, cart.currency, cart.discount(), cart.shipping, cart.total])
 }

@@ -2,106 +2,137 @@
 
 use serde_json::{Value, json};
 
+use super::missing::estimate;
 use super::{Record, Stage};
-use crate::platform::storefront::{Choice, Level, Notice, Payment, Placed};
-use crate::shopper::{Trip, ucp};
+use crate::platform::commerce::{Choice, Level, Notice, Payment, PhpJson, Placed};
+use crate::shopper::fill::Loss;
+use crate::shopper::{ShopperCall, ucp};
+use crate::support::time::unix_now;
 
+const MAX_NAMED_LINES: usize = 10;
+const OUTCOME_UNKNOWN: &str = "outcome_unknown";
 /// The one payment handler: the shop's own methods, which need no credential.
 const HANDLER: (&str, &str) = ("dev.shopmcp.shop_payment", "shop");
 
-impl Trip {
-    pub(super) fn show_checkout(&self, record: &Record, mut notices: Vec<Notice>) -> Value {
-        let page = self.shopper.page_url(&record.link);
-        let (status, standing) = standing(record);
-        if record.stage.is_open() {
-            notices.extend(record.quote.notices.iter().cloned());
-        }
-        notices.extend(standing);
-
-        let mut checkout = json!({
-            "ucp": { "version": ucp::VERSION, "payment_handlers": { HANDLER.0: [{ "id": HANDLER.1, "version": ucp::VERSION }] } },
-            "status": status,
-        });
-        ucp::merge(&mut checkout, &ucp::basket(&record.id, &record.basket()));
-        checkout["buyer"] = ucp::filled(&record.draft.buyer);
-        checkout["fulfillment"] = fulfillment(record);
-        checkout["payment"] =
-            json!({ "instruments": Value::from_iter(record.quote.payment.iter().map(|it| instrument(record, it))) });
-        checkout["links"] = self.shopper.links.iter().map(|(kind, url)| json!({ "type": kind, "url": url })).collect();
-        checkout["expires_at"] = record.stage.is_open().then(|| ucp::time(record.expires)).into();
-        let mut is_buyers_turn = status == "requires_escalation";
-        if let Stage::Placed(placed) = &record.stage {
-            checkout["order"] = json!({ "id": record.order_id(placed), "label": placed.number, "permalink_url": page });
-            is_buyers_turn = matches!(placed.payment, Payment::At(_));
-        }
-        checkout["continue_url"] = is_buyers_turn.then_some(page).into();
-        ucp::result(checkout, &notices)
+pub fn show(call: &ShopperCall, record: &Record, mut notices: Vec<Notice>) -> Value {
+    let (page, (status, standing)) = (call.settings.page_url(&record.link), standing(record));
+    if record.stage.is_open() {
+        notices.extend(record.losses.iter().map(Loss::notice).chain(record.quote.notices.iter().cloned()));
+        notices.extend(basket_in_use(record).into_iter().chain(estimate(&record.details, &record.quote)));
     }
+    notices.extend(standing);
 
-    /// For a call that wanted to change it.
-    pub(super) fn show_closed(&self, record: &Record) -> Value {
-        let text = match record.stage {
-            Stage::Canceled => "This checkout has been canceled. Start another with create_checkout.",
-            _ => "Nothing was changed, since the order has been sent. Only the shop can change or cancel it now.",
-        };
-        self.show_checkout(record, vec![Notice::new(Level::Unrecoverable, "checkout_closed", text)])
+    let mut checkout = json!({
+        "ucp": { "version": ucp::VERSION, "payment_handlers": { HANDLER.0: [{ "id": HANDLER.1, "version": ucp::VERSION }] } },
+        "status": status,
+    });
+    ucp::merge(&mut checkout, &ucp::cart(&record.id, &record.cart()));
+    checkout["buyer"] = ucp::filled(&record.details.buyer);
+    checkout["note"] = Some(record.details.note.as_str()).filter(|note| !note.is_empty()).into();
+    checkout["fulfillment"] = fulfillment(record);
+    checkout["payment"] =
+        json!({ "instruments": Value::from_iter(record.quote.payment.iter().map(|it| instrument(record, it))) });
+    checkout["links"] = call.settings.links.iter().map(|(kind, url)| json!({ "type": kind, "url": url })).collect();
+    checkout["expires_at"] = record.stage.is_open().then(|| ucp::time(record.expires)).into();
+    let mut is_buyers_turn = status == "requires_escalation";
+    if let Stage::Placed(placed) = &record.stage {
+        checkout["order"] = json!({ "id": record.order_id(placed), "label": placed.number, "permalink_url": page });
+        is_buyers_turn = placed.payment != Payment::Arranged;
     }
+    checkout["continue_url"] = is_buyers_turn.then_some(page).into();
+    ucp::result(checkout, &notices)
+}
+
+/// For a call that wanted to change it.
+pub fn show_closed(call: &ShopperCall, record: &Record) -> Value {
+    let text = match record.stage {
+        Stage::Canceled | Stage::NotPlaced => "This checkout has ended. Start another with create_checkout.",
+        _ => "Nothing was changed, since the order has been sent. Only the shop can change or cancel it now.",
+    };
+    show(call, record, vec![Notice::new(Level::Unrecoverable, "checkout_closed", text)])
+}
+
+pub fn says_outcome_unknown(result: &Value) -> bool {
+    result["messages"].each().any(|message| message["code"] == OUTCOME_UNKNOWN)
 }
 
 /// UCP's status, and what the model has to know about it.
 fn standing(record: &Record) -> (&'static str, Vec<Notice>) {
-    let review = |code, text| vec![Notice::new(Level::RequiresBuyerReview, code, text)];
-    match &record.stage {
-        Stage::Canceled => ("canceled", Vec::new()),
-        Stage::Placed(placed) => ("completed", after_order(record, placed)),
-        stage if stage.is_unknown() => {
-            let text = "The outcome is unknown: the order was sent, but the shop did not confirm it. It will not be \
-                        sent \
-                        again. Do not start another checkout. Call get_checkout later, and have the buyer look for the \
-                        shop's confirmation or ask the shop.";
-            ("complete_in_progress", vec![Notice::new(Level::Unrecoverable, "outcome_unknown", text)])
-        }
-        Stage::Claimed { .. } => ("complete_in_progress", Vec::new()),
-        _ if !record.quote.is_ready() => ("incomplete", Vec::new()),
-        Stage::Open => ("ready_for_complete", Vec::new()),
-        Stage::Changed => {
-            let text = "No order was placed, since items or amounts have changed. Call get_checkout, show the buyer \
-                        the \
-                        result, and complete it only once they agree.";
-            ("requires_escalation", review("checkout_changed", text))
-        }
-        Stage::HandedOver => {
-            let text = "No order has been placed yet. Give the buyer continue_url, where they review and place it.";
-            ("requires_escalation", review("buyer_confirmation_required", text))
-        }
-    }
+    let (status, level, code, text) = match &record.stage {
+        Stage::Canceled => return ("canceled", Vec::new()),
+        Stage::Placed(placed) => return ("completed", after_order(record, placed)),
+        Stage::NotPlaced => (
+            "canceled",
+            Level::Unrecoverable,
+            "order_not_placed",
+            "The shop has no order from this checkout, and none can arrive any more. The buyer is free to start another.",
+        ),
+        stage if stage.is_unknown(unix_now()) => (
+            "complete_in_progress",
+            Level::Unrecoverable,
+            OUTCOME_UNKNOWN,
+            "The outcome is unknown: the order may have been placed, but the shop has not confirmed it. It will not be \
+             sent again. Do not start another checkout. Call get_checkout later, and have the buyer look for the shop's \
+             confirmation or ask the shop.",
+        ),
+        Stage::Sending { .. } | Stage::Unknown { .. } => return ("complete_in_progress", Vec::new()),
+        _ if !record.quote.basket.is_empty() => return ("requires_escalation", Vec::new()),
+        _ if !record.quote.is_ready() => return ("incomplete", Vec::new()),
+        Stage::Open => return ("ready_for_complete", Vec::new()),
+        Stage::Changed => (
+            "requires_escalation",
+            Level::RequiresBuyerReview,
+            "checkout_changed",
+            "No order was placed, since items or amounts have changed. Call get_checkout, show the buyer the result, \
+             and complete it only once they agree.",
+        ),
+        Stage::HandedOver => (
+            "requires_escalation",
+            Level::RequiresBuyerReview,
+            "buyer_confirmation_required",
+            "No order has been placed yet. Give the buyer continue_url, where they review and place it.",
+        ),
+    };
+    (status, vec![Notice::new(level, code, text)])
+}
+
+fn basket_in_use(record: &Record) -> Option<Notice> {
+    let lines = Vec::from_iter(
+        record.quote.basket.iter().take(MAX_NAMED_LINES).map(|it| format!("{} × {}", it.quantity, it.title)),
+    );
+    let text = format!(
+        "The customer's own basket in the shop holds {}, and an order in their name would take it along. Nothing is \
+         ordered until they have emptied or ordered it. At continue_url they can also order as a guest.",
+        lines.join(", ")
+    );
+    (!lines.is_empty()).then(|| Notice::new(Level::RequiresBuyerInput, "basket_not_empty", text))
 }
 
 fn after_order(record: &Record, placed: &Placed) -> Vec<Notice> {
     let payment = match placed.payment {
         Payment::Arranged => None,
-        Payment::At(_) => {
-            Some(Notice::warning("payment_required", "Unless the buyer has paid, they do so from continue_url."))
-        }
-        Payment::NotStarted | Payment::Failed => Some(Notice::warning(
+        Payment::At(_) => Some(("payment_required", "Unless the buyer has paid, they do so from continue_url.")),
+        Payment::NotStarted | Payment::Unconfirmed => Some((
+            "payment_pending",
+            "The order is placed. If its method needs a payment now, continue_url leads there.",
+        )),
+        Payment::Failed => Some((
             "payment_failed",
-            "The order is placed, but its payment did not go through. The buyer should ask the shop.",
+            "The order is placed, but its payment did not go through. The buyer can pay again from continue_url.",
         )),
     };
-    let reviewed = record.quote.basket.total;
-    let total = placed.total.filter(|total| *total != reviewed).map(|total| {
-        Notice::warning(
-            "total_changed",
-            format!("The shop charged {total} instead of the reviewed {reviewed}. Tell the buyer."),
-        )
-    });
-    payment.into_iter().chain(total).collect()
+    let (reviewed, total) = (record.quote.cart.total, record.cart().total);
+    let text = format!(
+        "The order differs from the review: it has these lines, for {total} instead of {reviewed}. Tell the buyer."
+    );
+    let changed = record.differs_from_review().then(|| Notice::warning("total_changed", text));
+    payment.map(|(code, text)| Notice::warning(code, text)).into_iter().chain(changed).collect()
 }
 
 fn fulfillment(record: &Record) -> Value {
-    let (address, quote) = (record.draft.address.as_ref(), &record.quote);
+    let (address, quote) = (record.details.address.as_ref(), &record.quote);
     let others = record.saved_addresses.iter().filter(|saved| address.is_none_or(|address| address.id != saved.id));
-    let lines = Value::from_iter(quote.basket.lines.iter().map(|line| line.item.as_str()));
+    let lines = Value::from_iter(record.cart().lines.into_iter().map(|line| line.item));
     let options = quote.shipping.iter().map(|it| {
         json!({ "id": it.id, "title": it.title, "description": it.description, "totals": [ucp::total("total", it.price)] })
     });
@@ -118,9 +149,13 @@ fn fulfillment(record: &Record) -> Value {
 }
 
 fn instrument(record: &Record, method: &Choice) -> Value {
+    let is_selected = match &record.stage {
+        Stage::Placed(Placed { method: Some(current), .. }) => *current == method.id,
+        _ => method.is_selected,
+    };
     json!({
         "id": method.id, "handler_id": HANDLER.1, "type": "shop_method", "display": { "name": method.title },
-        "selected": method.is_selected,
-        "billing_address": record.draft.billing.as_ref().filter(|_| method.is_selected).map(ucp::postal_address),
+        "selected": is_selected,
+        "billing_address": record.details.billing.as_ref().filter(|_| is_selected).map(ucp::postal_address),
     })
 }

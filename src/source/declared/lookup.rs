@@ -1,7 +1,7 @@
 //! Which operation `operation:` means. A name that could mean two is refused, so that no tool changes its route unseen.
 
 use crate::operation::Operation;
-use crate::problem::closest;
+use crate::support::problem::closest;
 
 /// The operation and its position. The error is a cause and a remedy.
 pub fn find<'a>(wanted: &str, known: &'a [Operation]) -> Result<(usize, &'a Operation), (String, String)> {

@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 use super::Declaration;
 use crate::config::ParameterConfig;
 use crate::operation::{Operation, Parameter, Place, Style, path_variables};
-use crate::problem::Problems;
 use crate::source::words;
+use crate::support::problem::Problems;
 
 impl Declaration<'_> {
     pub(super) fn add_parameter(&self, operation: &mut Operation, config: &ParameterConfig, problems: &mut Problems) {

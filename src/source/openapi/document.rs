@@ -7,8 +7,8 @@ use serde_json::Value;
 
 use super::references::{Neighbours, References};
 use super::{Api, operations, servers, text};
-use crate::problem::{Location, Problems};
-use crate::yaml;
+use crate::support::problem::{Location, Problems};
+use crate::support::yaml;
 
 const REMEDY: &str = "Point `document` at a Swagger 2.0 or OpenAPI 3 file in JSON or YAML.";
 

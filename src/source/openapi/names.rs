@@ -4,9 +4,9 @@ use std::collections::{HashMap, HashSet};
 
 use http::Method;
 
-use crate::fingerprint::Fingerprint;
 use crate::operation::Operation;
-use crate::problem::Problems;
+use crate::support::fingerprint::Fingerprint;
+use crate::support::problem::Problems;
 
 const MAX_LENGTH: usize = 64;
 const SUFFIX_LENGTH: usize = 8;

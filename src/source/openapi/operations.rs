@@ -11,8 +11,8 @@ use super::references::References;
 use super::schema::{self, Schemas};
 use super::{entries, names, parameters, prose, servers, strings, text};
 use crate::operation::{Annotations, Operation};
-use crate::problem::{Location, Problems};
 use crate::source::login;
+use crate::support::problem::{Location, Problems};
 
 /// `trace` is missing on purpose: its answer would repeat the gateway's credentials.
 const METHODS: [&str; 8] = ["get", "put", "post", "delete", "options", "head", "patch", "query"];

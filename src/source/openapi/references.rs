@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use super::document::parse_tree;
 use super::entries;
-use crate::problem::{Location, Problems};
-use crate::yaml;
+use crate::support::problem::{Location, Problems};
+use crate::support::yaml;
 
 const MAX_HOPS: usize = 32;
 const OUTSIDE: &str = "only files in the document's own folder tree are followed";

@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use serde_json::Value;
 
 use super::{Api, entries, text};
-use crate::problem::Problems;
+use crate::support::problem::Problems;
 
 impl Api {
     /// Puts the servers' paths before the routes. A path in the upstream's `url` stands for the document's own.

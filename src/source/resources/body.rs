@@ -9,7 +9,7 @@ use super::flag;
 use super::merge::Resource;
 use super::properties::{self, Direction, add_enum, allows, wire_name};
 use crate::operation::{Body, Encoding, Operation, path_variables};
-use crate::yaml::{Kind, Node};
+use crate::support::yaml::{Kind, Node};
 
 pub fn of(resource: &Resource, declared: &Node, operation: &Operation) -> Option<Body> {
     if ![Method::POST, Method::PATCH, Method::PUT].contains(&operation.method) {

@@ -1,8 +1,8 @@
 //! The `mcp` key of an operation, checked as strictly as Spryker checks it.
 
 use crate::operation::AnnotationOverrides;
-use crate::problem::{Location, Problems, did_you_mean};
-use crate::yaml::{Kind, Node};
+use crate::support::problem::{Location, Problems, did_you_mean};
+use crate::support::yaml::{Kind, Node};
 
 const KEYS: [&str; 5] = ["name", "title", "description", "structuredContent", "annotations"];
 const ANNOTATIONS: [&str; 5] = ["title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint"];

@@ -9,8 +9,8 @@ use super::discovery::{FileKind, classify, is_vendored, slashed};
 use super::properties::wire_name;
 use super::route::listed_parameters;
 use super::{flag, text};
-use crate::problem::{Location, Problems};
-use crate::yaml::{self, Kind, Node};
+use crate::support::problem::{Location, Problems};
+use crate::support::yaml::{self, Kind, Node};
 
 #[derive(Default)]
 pub struct Resource {

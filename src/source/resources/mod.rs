@@ -18,8 +18,8 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use crate::operation::Operation;
-use crate::problem::Problems;
-use crate::yaml::Node;
+use crate::support::problem::Problems;
+use crate::support::yaml::Node;
 pub use discovery::find;
 use merge::{Merged, Resource};
 

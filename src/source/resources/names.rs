@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::merge::Unread;
 use crate::operation::Operation;
-use crate::problem::Problems;
+use crate::support::problem::Problems;
 
 /// `stores` and `GetCollection` give `stores-get-collection`.
 pub fn default_name(short_name: &str, operation_key: &str) -> String {

@@ -10,8 +10,8 @@ use super::names::default_name;
 use super::{body, flag, mcp, properties, route, text};
 use crate::operation::security::{AccessRule, Expression};
 use crate::operation::{Operation, Reference, ResourceShape};
-use crate::problem::{Problems, did_you_mean};
 use crate::source::login;
+use crate::support::problem::{Problems, did_you_mean};
 
 const TYPES: [(&str, Method); 6] = [
     ("Get", Method::GET),

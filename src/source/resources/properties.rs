@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use super::merge::Resource;
 use super::{flag, text};
-use crate::yaml::Node;
+use crate::support::yaml::Node;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Direction {

@@ -8,8 +8,8 @@ use super::names::split_at_capitals;
 use super::properties::{add_enum, add_help};
 use super::{flag, text};
 use crate::operation::{Parameter, Place, path_variables};
-use crate::problem::Problems;
-use crate::yaml::Node;
+use crate::support::problem::Problems;
+use crate::support::yaml::Node;
 
 const PLACES: [&str; 4] = ["query", "path", "header", "cookie"];
 const SCALARS: [&str; 4] = ["string", "integer", "number", "boolean"];

@@ -12,19 +12,30 @@ local settled = now >= steady_since + grace or now < steady_since
 local refused = {}
 while taken < #ARGV do
   local verb, key, token, lease = argument(), prefix .. argument(), argument(), number()
-  local next_key, released_key = key .. ':next', prefix .. 'released:' .. token
+  local is_shared = number() == 1
+  local next_key, readers_key, released_key = key .. ':next', key .. ':readers', prefix .. 'released:' .. token
   local holder, next_up = redis.call('GET', key), redis.call('GET', next_key)
+  -- Readers are scored by the end of their lease.
+  redis.call('ZREMRANGEBYSCORE', readers_key, 0, now)
+  local is_held = holder == token or redis.call('ZSCORE', readers_key, token)
+  local is_free = not holder and (is_shared or redis.call('EXISTS', readers_key) == 0)
   local has_turn = not next_up or next_up == token
 
   if verb == 'release' then
     if holder == token then redis.call('DEL', key) end
+    redis.call('ZREM', readers_key, token)
     if next_up == token then redis.call('DEL', next_key) end
     -- A request that was overtaken by its own release must not bring the lease back.
     redis.call('SET', released_key, 1, 'PX', RELEASED)
   elseif redis.call('EXISTS', released_key) == 1 then
     table.insert(refused, token)
-  elseif holder == token or not holder and (verb == 'renew' or settled and has_turn) then
-    redis.call('SET', key, token, 'PX', lease)
+  elseif is_held or is_free and (verb == 'renew' or settled and has_turn) then
+    if is_shared then
+      redis.call('ZADD', readers_key, now + lease, token)
+      keep_until(readers_key, now + lease)
+    else
+      redis.call('SET', key, token, 'PX', lease)
+    end
     if next_up == token then redis.call('DEL', next_key) end
   else
     -- Holding a place keeps a busy replica from passing the lock among its own callers for ever.

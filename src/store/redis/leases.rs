@@ -13,9 +13,9 @@ use redis::{RedisResult, Script, ScriptInvocation};
 use tokio::time::sleep;
 
 use super::{PREFIX, Redis, in_background, script};
-use crate::fingerprint::Fingerprint;
 use crate::store::locks::Turn;
-use crate::store::{StoreError, millis};
+use crate::store::{Access, StoreError, millis};
+use crate::support::fingerprint::Fingerprint;
 
 /// Time enough for every replica to reconnect and renew.
 const GRACE: Duration = Duration::from_secs(2);
@@ -38,6 +38,7 @@ struct Claim {
     name: Fingerprint,
     /// Tells this holder from all others.
     token: u128,
+    access: Access,
     lease: Duration,
 }
 
@@ -77,7 +78,7 @@ fn request(duties: &[(Verb, Claim)]) -> ScriptInvocation<'static> {
             Verb::Release => "release",
         };
         call.arg(verb).arg(claim.name.to_string()).arg(claim.token.to_string());
-        call.arg(millis(claim.lease.saturating_add(RENEWAL_LAG)));
+        call.arg(millis(claim.lease.saturating_add(RENEWAL_LAG))).arg(claim.access == Access::Shared);
     }
     call
 }
@@ -92,21 +93,24 @@ impl Redis {
     pub async fn lease(
         self: &Arc<Self>,
         name: Fingerprint,
+        access: Access,
         lease: Duration,
         turn: impl Future<Output = Turn>,
     ) -> Result<Lease, StoreError> {
         // During an outage, fail now and not after the queue.
-        self.link.connection().await?;
+        self.connection.current().await?;
         let turn = Some(turn.await);
-        self.link.connection().await?;
+        self.connection.current().await?;
 
         // Made before asking, so that a lease is released even if its reply is lost or its caller has gone.
-        let claim = Claim { name, token: rand::random(), lease };
+        let claim = Claim { name, token: rand::random(), access, lease };
         let lease = Lease { redis: Arc::clone(self), claim, turn };
         let acquire = request(&[(Verb::Acquire, claim)]);
         let mut pause = FIRST_PAUSE;
         // After a failover or a restart from a snapshot, the server cannot tell that it has lost leases.
-        while self.link.reconnected_within(GRACE) || !self.link.invoke::<Vec<u128>>(&acquire).await?.is_empty() {
+        while self.connection.reconnected_within(GRACE)
+            || !self.connection.invoke::<Vec<u128>>(&acquire).await?.is_empty()
+        {
             sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         }
@@ -116,7 +120,7 @@ impl Redis {
 
     pub async fn flush(&self) {
         if !self.leases.0.lock().is_empty() {
-            _ = self.link.run(async |connection| self.leases.heartbeat(connection).await).await;
+            _ = self.connection.run(async |connection| self.leases.heartbeat(connection).await).await;
         }
     }
 }
@@ -126,7 +130,7 @@ impl Drop for Lease {
         let (redis, claim, turn) = (Arc::clone(&self.redis), self.claim, self.turn.take());
         redis.leases.note(Verb::Release, claim);
         in_background(async move {
-            if redis.link.invoke::<()>(&request(&[(Verb::Release, claim)])).await.is_ok() {
+            if redis.connection.invoke::<()>(&request(&[(Verb::Release, claim)])).await.is_ok() {
                 redis.leases.0.lock().remove(&claim.token);
             }
             // Only now, so that the next caller here finds the lock free.

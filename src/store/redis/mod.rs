@@ -1,7 +1,7 @@
 //! The store on Redis or Valkey. Each step is one script, which makes it atomic and puts it on the server's clock.
 
+mod connection;
 mod leases;
-mod link;
 mod subscriptions;
 
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -12,15 +12,15 @@ use bytes::Bytes;
 use redis::io::tcp::TcpSettings;
 use redis::{Client, ConnectionAddr, IntoConnectionInfo, ProtocolVersion, Script};
 
+use self::connection::Connection;
 pub(super) use self::leases::Lease;
 use self::leases::Leases;
-use self::link::Link;
 pub(super) use self::subscriptions::Subscription;
 use super::locks::Locks;
 use super::records::{Action, Outcome};
 use super::topics::Topics;
 use super::{BadUrl, Capacity, Rate, Space, StoreError, millis};
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 /// Starts every key and channel. A change to what they hold needs a new version.
 const PREFIX: &str = "shopmcp:v1:";
@@ -44,7 +44,7 @@ pub(super) fn client(url: &str) -> Result<Client, BadUrl> {
 }
 
 pub(super) struct Redis {
-    link: Link,
+    connection: Connection,
     capacity: Capacity,
     counts: [AtomicUsize; Space::ALL.len()],
     leases: Leases,
@@ -56,7 +56,7 @@ pub(super) struct Redis {
 impl Redis {
     pub fn new(client: Client, capacity: Capacity) -> Arc<Self> {
         Arc::new_cyclic(|redis| Self {
-            link: Link::new(client, redis.clone()),
+            connection: Connection::new(client, redis.clone()),
             capacity,
             counts: Default::default(),
             leases: Leases::default(),
@@ -66,7 +66,7 @@ impl Redis {
     }
 
     pub async fn ping(&self) -> Result<(), StoreError> {
-        self.link.query(&redis::cmd("PING")).await
+        self.connection.query(&redis::cmd("PING")).await
     }
 
     pub async fn apply(&self, space: Space, key: Fingerprint, action: Action<'_>) -> Result<Outcome, StoreError> {
@@ -75,6 +75,7 @@ impl Redis {
             Space::Checkout => "checkout",
             Space::Grant => "grant",
             Space::Client => "client",
+            Space::Cart => "cart",
         };
         let (verb, ttl, expected, new) = match action {
             Action::Get { extend } => ("get", extend, None, None),
@@ -88,7 +89,7 @@ impl Redis {
         for value in [expected, new] {
             call.arg(value.is_some()).arg(value.unwrap_or_default());
         }
-        let (status, value, count): (String, Option<Vec<u8>>, usize) = self.link.invoke(&call).await?;
+        let (status, value, count): (String, Option<Vec<u8>>, usize) = self.connection.invoke(&call).await?;
         self.counts[space as usize].store(count, Ordering::Relaxed);
         match status.as_str() {
             "full" => Err(StoreError::Full),
@@ -109,7 +110,7 @@ impl Redis {
                 call.arg(rate.calls).arg(millis(rate.per));
             }
         }
-        let wait: u64 = self.link.invoke(&call).await?;
+        let wait: u64 = self.connection.invoke(&call).await?;
         Ok(if wait == 0 { Ok(()) } else { Err(Duration::from_millis(wait)) })
     }
 }

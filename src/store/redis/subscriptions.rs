@@ -11,9 +11,10 @@ use redis::aio::MultiplexedConnection;
 use redis::{Cmd, Msg, PushInfo, RedisResult};
 
 use super::{PREFIX, Redis, in_background};
-use crate::fingerprint::Fingerprint;
+use crate::store::Access;
 use crate::store::StoreError;
 use crate::store::topics::Inbox;
+use crate::support::fingerprint::Fingerprint;
 
 /// The first byte of what is published.
 const MESSAGE: u8 = b'm';
@@ -37,16 +38,16 @@ impl Drop for Subscription {
 
 impl Redis {
     pub async fn listen(self: &Arc<Self>, topic: Fingerprint) -> Result<Subscription, StoreError> {
-        let _turn = self.topic_turns.turn(topic).await;
-        let (seconds, micros): (u64, u64) = self.link.query(&redis::cmd("TIME")).await?;
+        let _turn = self.topic_turns.turn(topic, Access::Exclusive).await;
+        let (seconds, micros): (u64, u64) = self.connection.query(&redis::cmd("TIME")).await?;
         let since = seconds * 1_000_000 + micros;
         let subscription = Subscription { inbox: self.topics.listen(topic, since), redis: Arc::clone(self), topic };
-        self.link.run(async |connection| self.join(connection.clone(), topic, since).await).await?;
+        self.connection.run(async |connection| self.join(connection.clone(), topic, since).await).await?;
         Ok(subscription)
     }
 
     pub async fn notify(&self, topic: Fingerprint, message: &[u8]) -> Result<bool, StoreError> {
-        Ok(self.link.query::<u64>(&self.publish(topic, MESSAGE, message)).await? > 0)
+        Ok(self.connection.query::<u64>(&self.publish(topic, MESSAGE, message)).await? > 0)
     }
 
     /// Subscribes a new connection to the topics that have listeners, and returns those.
@@ -88,7 +89,7 @@ impl Redis {
             // The other was cut off when ours began, so it has not heard.
             Ordering::Greater => {
                 let redis = Arc::clone(self);
-                in_background(async move { _ = redis.link.query::<()>(&redis.announce(topic, ours)).await });
+                in_background(async move { _ = redis.connection.query::<()>(&redis.announce(topic, ours)).await });
             }
             Ordering::Equal => {}
         }
@@ -102,10 +103,10 @@ impl Redis {
     fn leave_if_unheard(self: &Arc<Self>, topic: Fingerprint) {
         let redis = Arc::clone(self);
         in_background(async move {
-            let _turn = redis.topic_turns.turn(topic).await;
+            let _turn = redis.topic_turns.turn(topic, Access::Exclusive).await;
             if redis.topics.since(topic).is_none() {
                 // If this fails, the subscription ends with the connection.
-                _ = redis.link.run(async |connection| connection.unsubscribe(redis.channel(topic)).await).await;
+                _ = redis.connection.run(async |connection| connection.unsubscribe(redis.channel(topic)).await).await;
             }
         });
     }
@@ -120,6 +121,6 @@ impl Redis {
 
     /// Unlike keys, channels are common to all of a server's databases.
     fn channel(&self, topic: Fingerprint) -> String {
-        format!("{PREFIX}topic:{}:{topic}", self.link.database())
+        format!("{PREFIX}topic:{}:{topic}", self.connection.database())
     }
 }

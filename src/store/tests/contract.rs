@@ -46,6 +46,7 @@ on_both_backends!(
     a_flood_of_keys_frees_nobody_and_blocks_nobody,
     extreme_figures_are_taken_calmly,
     a_lock_has_one_holder,
+    readers_overlap_each_other_but_never_a_writer,
     waiters_go_in_order_and_may_give_up,
     a_living_holder_keeps_its_lock_past_the_lease,
     messages_reach_the_newest_listener,
@@ -179,12 +180,12 @@ async fn extreme_figures_are_taken_calmly(a: Store, _: Store) {
 }
 
 async fn a_lock_has_one_holder(a: Store, b: Store) {
-    let _unrelated = a.lock(key(2), MINUTE).await.unwrap();
+    let _unrelated = a.lock(key(2), Exclusive, MINUTE).await.unwrap();
     let busy = Arc::new(AtomicBool::new(false));
     let writers = [a, b].into_iter().cycle().take(20).map(|store| {
         let busy = Arc::clone(&busy);
         tokio::spawn(async move {
-            let _lock = store.lock(key(1), MINUTE).await.unwrap();
+            let _lock = store.lock(key(1), Exclusive, MINUTE).await.unwrap();
             assert!(!busy.swap(true, Ordering::SeqCst));
             sleep(ms(5)).await;
             busy.store(false, Ordering::SeqCst);
@@ -193,12 +194,27 @@ async fn a_lock_has_one_holder(a: Store, b: Store) {
     soon(join_all(writers)).await.into_iter().for_each(Result::unwrap);
 }
 
+async fn readers_overlap_each_other_but_never_a_writer(a: Store, b: Store) {
+    let is_refused = async |store: &Store, access| timeout(ms(100), store.lock(key(1), access, MINUTE)).await.is_err();
+    let first = a.lock(key(1), Shared, MINUTE).await.unwrap();
+    let second = soon(b.lock(key(1), Shared, MINUTE)).await.unwrap();
+    assert!(is_refused(&a, Exclusive).await && is_refused(&b, Exclusive).await);
+    drop(second);
+    assert!(is_refused(&b, Exclusive).await);
+    drop(first);
+
+    let writer = soon(b.lock(key(1), Exclusive, MINUTE)).await.unwrap();
+    assert!(is_refused(&a, Shared).await && is_refused(&b, Shared).await);
+    drop(writer);
+    let _reader = soon(a.lock(key(1), Shared, MINUTE)).await.unwrap();
+}
+
 async fn waiters_go_in_order_and_may_give_up(a: Store, b: Store) {
-    let first = a.lock(key(1), MINUTE).await.unwrap();
-    assert!(timeout(ms(100), b.lock(key(1), MINUTE)).await.is_err());
+    let first = a.lock(key(1), Exclusive, MINUTE).await.unwrap();
+    assert!(timeout(ms(100), b.lock(key(1), Exclusive, MINUTE)).await.is_err());
     let order = Mutex::new(Vec::new());
     let waiters = join_all((0..5).map(async |number| {
-        let _lock = b.lock(key(1), MINUTE).await.unwrap();
+        let _lock = b.lock(key(1), Exclusive, MINUTE).await.unwrap();
         order.lock().push(number);
     }));
     soon(async { tokio::join!(waiters, async { drop(first) }) }).await;
@@ -207,8 +223,8 @@ async fn waiters_go_in_order_and_may_give_up(a: Store, b: Store) {
 }
 
 async fn a_living_holder_keeps_its_lock_past_the_lease(a: Store, b: Store) {
-    let _held = a.lock(key(1), ms(500)).await.unwrap();
-    assert!(timeout(ms(2500), b.lock(key(1), MINUTE)).await.is_err());
+    let _held = a.lock(key(1), Exclusive, ms(500)).await.unwrap();
+    assert!(timeout(ms(2500), b.lock(key(1), Exclusive, MINUTE)).await.is_err());
 }
 
 async fn messages_reach_the_newest_listener(a: Store, b: Store) {

@@ -8,7 +8,7 @@ use crate::store::window::Window;
 use crate::store::{BadUrl, Listener, Lock, Space};
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::support::testing::seeded())]
 
     #[test]
     fn a_window_agrees_with_a_log_of_every_call(
@@ -84,7 +84,7 @@ fn futures_are_small_and_may_cross_threads() {
     assert!(size(store.charge(&[])) <= 128);
     let others = [
         size(store.get(Space::Session, key(1))),
-        size(store.lock(key(1), MINUTE)),
+        size(store.lock(key(1), Exclusive, MINUTE)),
         size(store.listen(key(1))),
         size(store.notify(key(1), Bytes::new())),
         size(store.ping()),

@@ -11,8 +11,9 @@ use std::time::Duration;
 use bytes::Bytes;
 use tokio::time::{sleep, timeout};
 
+use super::Access::{Exclusive, Shared};
 use super::{Capacity, Rate, Store};
-use crate::fingerprint::Fingerprint;
+use crate::support::fingerprint::Fingerprint;
 
 const CAPACITY: Capacity = Capacity { sessions: 3, records: 2, limiter_keys: 256 };
 const MINUTE: Duration = Duration::from_secs(60);

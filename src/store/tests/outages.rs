@@ -14,7 +14,7 @@ fn assert_fails_at_once(store: &Store) {
     let errors = [
         store.ping().now_or_never().map(Result::err),
         store.get(Space::Session, key(1)).now_or_never().map(Result::err),
-        store.lock(key(1), MINUTE).now_or_never().map(Result::err),
+        store.lock(key(1), Exclusive, MINUTE).now_or_never().map(Result::err),
         store.listen(key(1)).now_or_never().map(Result::err),
         store.notify(key(1), text("x")).now_or_never().map(Result::err),
     ];
@@ -57,10 +57,10 @@ async fn limits_and_listeners_outlast_a_restart() {
 async fn a_hang_leaves_no_lock_behind() {
     let server = Server::start(&[]).await;
     let (a, b) = (server.replica().await, server.replica().await);
-    let held = a.lock(key(1), MINUTE).await.unwrap();
+    let held = a.lock(key(1), Exclusive, MINUTE).await.unwrap();
 
     server.signal("STOP");
-    assert_eq!(a.lock(key(2), MINUTE).await.err(), Some(StoreError::Unavailable), "its reply is lost");
+    assert_eq!(a.lock(key(2), Exclusive, MINUTE).await.err(), Some(StoreError::Unavailable), "its reply is lost");
     assert_fails_at_once(&a);
     drop(held);
     sleep(ms(1000)).await;
@@ -68,7 +68,7 @@ async fn a_hang_leaves_no_lock_behind() {
     server.signal("CONT");
     reachable(&b).await;
     for name in [key(1), key(2)] {
-        assert!(soon(b.lock(name, MINUTE)).await.is_ok());
+        assert!(soon(b.lock(name, Exclusive, MINUTE)).await.is_ok());
     }
 }
 
@@ -78,16 +78,16 @@ async fn a_lock_holds_when_the_server_forgets_it() {
     let mut server = Server::start(&[]).await;
     let holder = server.replica().await;
     server.ask::<()>(&["SAVE"]);
-    let held = holder.lock(key(1), MINUTE).await.unwrap();
+    let held = holder.lock(key(1), Exclusive, MINUTE).await.unwrap();
 
     server.restart().await;
     let newcomer = server.replica().await;
-    assert!(timeout(ms(3000), newcomer.lock(key(1), MINUTE)).await.is_err(), "after a restart");
+    assert!(timeout(ms(3000), newcomer.lock(key(1), Exclusive, MINUTE)).await.is_err(), "after a restart");
     server.ask::<()>(&["FLUSHALL"]);
-    assert!(timeout(ms(3000), newcomer.lock(key(1), MINUTE)).await.is_err(), "after a flush");
+    assert!(timeout(ms(3000), newcomer.lock(key(1), Exclusive, MINUTE)).await.is_err(), "after a flush");
 
     drop(held);
-    assert!(soon(newcomer.lock(key(1), MINUTE)).await.is_ok());
+    assert!(soon(newcomer.lock(key(1), Exclusive, MINUTE)).await.is_ok());
 }
 
 /// Locks `key(1)` in a replica whose runtime then ends, as a process does.
@@ -95,7 +95,7 @@ async fn lock_and_exit(server: &Server, lease: Duration, orderly: bool) {
     let store = Store::on_redis(&server.url(), CAPACITY).unwrap();
     let replica = move || {
         tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
-            let lock = store.lock(key(1), lease).await.unwrap();
+            let lock = store.lock(key(1), Exclusive, lease).await.unwrap();
             if orderly {
                 drop(lock);
                 store.flush().await;
@@ -114,11 +114,11 @@ async fn a_killed_replica_keeps_its_whole_lease_and_a_stopped_one_none() {
     let survivor = server.replica().await;
     lock_and_exit(&server, ms(1500), false).await;
     let killed = Instant::now();
-    drop(soon(survivor.lock(key(1), MINUTE)).await.unwrap());
+    drop(soon(survivor.lock(key(1), Exclusive, MINUTE)).await.unwrap());
     assert!(killed.elapsed() >= ms(1500));
 
     lock_and_exit(&server, MINUTE, true).await;
-    assert!(soon(survivor.lock(key(1), MINUTE)).await.is_ok());
+    assert!(soon(survivor.lock(key(1), Exclusive, MINUTE)).await.is_ok());
 }
 
 #[tokio::test]
@@ -126,9 +126,9 @@ async fn a_killed_replica_keeps_its_whole_lease_and_a_stopped_one_none() {
 async fn a_busy_replica_does_not_starve_another() {
     let server = Server::start(&[]).await;
     let (busy, other) = (server.replica().await, server.replica().await);
-    let first = busy.lock(key(1), MINUTE).await.unwrap();
-    let next_of_busy = busy.lock(key(1), MINUTE);
-    let mut waiting = Box::pin(other.lock(key(1), MINUTE));
+    let first = busy.lock(key(1), Exclusive, MINUTE).await.unwrap();
+    let next_of_busy = busy.lock(key(1), Exclusive, MINUTE);
+    let mut waiting = Box::pin(other.lock(key(1), Exclusive, MINUTE));
     assert!(timeout(ms(200), &mut waiting).await.is_err());
     drop(first);
     tokio::select! {

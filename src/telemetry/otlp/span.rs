@@ -5,7 +5,7 @@ use std::time::SystemTime;
 
 use prost::Message;
 
-use crate::telemetry::outcome::{Fault, is_tool_error};
+use crate::telemetry::outcome::Fault;
 use crate::telemetry::trace::SpanIds;
 use crate::telemetry::{Event, milliseconds};
 
@@ -108,16 +108,16 @@ impl Span {
             start_time_unix_nano: end.saturating_sub(event.elapsed).as_nanos() as u64,
             end_time_unix_nano: end.as_nanos() as u64,
             attributes: attributes(event, error_type),
-            status: error_type.map(|_| Status { message: event.outcome.into(), code: STATUS_ERROR }),
+            status: error_type.map(|_| Status { message: event.outcome.name().into(), code: STATUS_ERROR }),
         }
     }
 }
 
 /// A server's span does not fail because a caller was refused.
 fn error_type(event: &Event<'_>) -> Option<&'static str> {
-    match Fault::of(event.outcome) {
-        _ if event.tool.is_some() && is_tool_error(event.outcome) => Some("tool_error"),
-        Fault::Gateway | Fault::Shop => Some(event.outcome),
+    match event.outcome.fault() {
+        _ if event.tool.is_some() && event.outcome.is_tool_error() => Some("tool_error"),
+        Fault::Gateway | Fault::Shop => Some(event.outcome.name()),
         Fault::None | Fault::Caller => None,
     }
 }
@@ -133,7 +133,7 @@ fn attributes(event: &Event<'_>, error_type: Option<&str>) -> Vec<Attribute> {
         ("network.protocol.name", Some("http")),
         ("shopmcp.endpoint", Some(event.endpoint)),
         ("shopmcp.upstream", Some(event.upstream)),
-        ("shopmcp.outcome", Some(event.outcome)),
+        ("shopmcp.outcome", Some(event.outcome.name())),
         ("shopmcp.request_id", event.trace.request_id.to_str().ok()),
     ];
     let times = [

@@ -65,3 +65,61 @@ async fn a_guests_order_is_billed_to_the_name_on_the_page() {
         );
     }
 }
+
+fn in_region(country: &str, region: &str) -> Value {
+    let mut fulfillment = ship_to("Main Street 1", "90001", country);
+    fulfillment["methods"][0]["destinations"][0]["address_region"] = region.into();
+    json!({ "fulfillment": fulfillment })
+}
+
+#[tokio::test]
+async fn a_state_goes_by_its_code_or_its_name_and_reaches_the_order() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    market.shop.configure(|settings| settings.country_states = true);
+    for (country, region, code) in
+        [("US", "CA", "US-CA"), ("US", "us-ca", "US-CA"), ("US", "Texas", "US-TX"), ("DE", "Bayern", "DE-BY")]
+    {
+        let checkout = market.update(&market.checkout().await, in_region(country, region)).await;
+        assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!([]), "{region}");
+        let order = market.on("get_order", &checkout).await;
+        assert_eq!(order["fulfillment"]["expectations"][0]["destination"]["address_region"], code);
+    }
+    let checkout = market.checkout().await;
+    for (country, region, code) in [("US", "", "missing"), ("US", "Atlantis", "invalid"), ("DE", "Atlantis", "ignored")]
+    {
+        let updated = market.update(&checkout, in_region(country, region)).await;
+        assert_eq!(codes(&updated), json!([code]), "{updated}");
+    }
+}
+
+#[tokio::test]
+async fn a_billing_address_is_named_for_its_own_fault() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    market.shop.configure(|settings| settings.country_states = true);
+    let checkout = market.checkout().await;
+    for country in ["US", "JP"] {
+        let billing = ship_to("Main Street 1", "90001", country)["methods"][0]["destinations"][0].take();
+        let updated =
+            market.update(&checkout, json!({ "payment": { "instruments": [{ "billing_address": billing }] } })).await;
+        assert_contains(updated["messages"][0]["path"].as_str().unwrap(), &["billing_address"]);
+    }
+}
+
+#[tokio::test]
+async fn only_ordering_registers_a_guest_or_saves_an_address() {
+    let market = adas(Platform::Shopware, DIRECT).await;
+    let customers = checkout_of(&market, &[("108_1", 1)]).await;
+    let guests = Market { client: market.gateway.client("/mcp"), ..market };
+    let checkout = guests.checkout().await;
+    let market =
+        Market { client: crate::sign_in::sign_in(&guests.gateway, "/mcp", &shopmcp::demo::shop::ADA).await, ..guests };
+    for subject in [&customers, &checkout] {
+        let before = (market.shop.guests_registered(), market.requests_to("/account/address"));
+        for street in ["Falscher Weg 1", "Falscher Weg 2", "Richtiger Weg 3"] {
+            market.update(subject, json!({ "fulfillment": ship_to(street, "12345", "DE") })).await;
+        }
+        assert_eq!((market.shop.guests_registered(), market.requests_to("/account/address")), before);
+        assert_eq!(market.on("complete_checkout", subject).await["status"], "completed");
+    }
+    assert_eq!((market.shop.guests_registered(), market.requests_to("/account/address")), (1, 1));
+}

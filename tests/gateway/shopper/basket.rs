@@ -1,4 +1,4 @@
-//! What a customer's shared basket and settings go through when an order meets trouble or another client.
+//! The basket, address and methods that Shopware shares between all of a customer's clients.
 
 use http::Method;
 use serde_json::json;
@@ -7,115 +7,109 @@ use shopmcp::demo::shop::{ADA, Failure, VOUCHER_CODE};
 use super::customer::{OtherApp, adas, checkout_of};
 use super::*;
 use crate::sign_in::sign_in;
+use crate::support::assert_contains;
 
-/// Ada's market, her other app, and a checkout of another product than those in her basket.
-async fn scene() -> (Market, OtherApp, Value) {
-    let market = adas(Platform::Shopware, DIRECT).await;
+/// Ada's market, her other app, and a checkout of a present that goes to another address by another method.
+async fn scene(shopper: &str) -> (Market, OtherApp, Value) {
+    let market = adas(Platform::Shopware, shopper).await;
     let app = OtherApp::open(&market.shop).await;
     let checkout = checkout_of(&market, &[("103_1", 1)]).await;
+    market.update(&checkout, json!({ "fulfillment": ship_to("Geschenkweg 7", "12345", "DE") })).await;
+    let checkout = market.update(&checkout, ship_by(&checkout, "Express")).await;
     (market, app, checkout)
 }
 
-/// Places the order, and lets its answer go missing.
-async fn interrupt(market: &Market, checkout: &Value, failure: Failure) {
-    market.shop.fail_next(Method::POST, "/checkout/order", failure);
-    market.on("complete_checkout", checkout).await;
+async fn once_sent(market: &Market, path_end: &str) {
+    eventually("it is sent", async || market.requests_to(path_end) > 0).await;
 }
 
-/// The last step of an order.
-async fn empty(app: &OtherApp) {
+#[tokio::test]
+async fn only_ordering_writes_to_the_customers_context_and_puts_it_back() {
+    let (market, app, checkout) = scene(DIRECT).await;
+    let with_token = market.shop.requests().into_iter().filter(|it| it.header("sw-context-token") == Some(&app.token));
+    let reads = ["/checkout/cart", "/list-address", "/account/customer", "-method"];
+    // An empty PATCH keeps the login alive.
+    for request in with_token.filter(|request| request.body != "{}") {
+        assert!(request.method == Method::GET || reads.iter().any(|it| request.path.ends_with(it)), "{}", request.path);
+    }
+
+    let usual = app.settings().await;
+    let done = market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
+    assert!(!done.body.contains(&app.token));
+    market.rest().await;
+    let order = &market.shop.orders()[0];
+    assert_eq!((order.shipping_street.as_str(), order.total, order.by_guest), ("Geschenkweg 7", 1290 + 990, false));
+    assert_eq!((app.basket().await, app.settings().await), (json!([]), usual));
+}
+
+#[tokio::test]
+async fn nothing_is_ordered_beside_the_customers_own_lines() {
+    let (market, app, earlier) = scene(DIRECT).await;
+    app.fill_basket().await;
+    let (usual, later) = (app.settings().await, checkout_of(&market, &[("103_1", 1)]).await);
+    assert_contains(message(&later, "basket_not_empty"), &["3 × Trail Headlamp"]);
+    for checkout in [&earlier, &later] {
+        let result = market.on("complete_checkout", checkout).await;
+        assert_eq!((&result["status"], codes(&result)), (&json!("requires_escalation"), json!(["basket_not_empty"])));
+    }
+    market.rest().await;
+    assert_eq!((app.basket().await, app.settings().await, market.shop.orders_placed()), (json!([3, 3, 1]), usual, 0));
+
     app.send(Method::DELETE, "/checkout/cart", json!({})).await;
-}
-
-fn item(sku: &str, quantity: u32) -> Value {
-    json!({ "items": [{ "id": product_id(sku), "referencedId": product_id(sku), "type": "product", "quantity": quantity }] })
-}
-
-#[tokio::test]
-async fn the_basket_outlives_an_order_that_ends_late_and_is_not_lent_meanwhile() {
-    let (market, app, checkout) = scene().await;
-    let before = app.basket().await;
-    interrupt(&market, &checkout, Failure::Status(504)).await;
-    market.client.ok("list_orders", json!({})).await;
-    let second = market.on("complete_checkout", &checkout_of(&market, &[("103_1", 2)]).await).await;
-    assert_eq!((codes(&second), market.requests_to("/checkout/order")), (json!(["order_refused"]), 1));
-
-    empty(&app).await;
-    market.on("get_checkout", &checkout).await;
-    assert_eq!(app.basket().await, before);
+    assert_eq!(market.on("get_checkout", &later).await["status"], "ready_for_complete");
+    assert_eq!(market.on("complete_checkout", &later).await["status"], "completed");
 }
 
 #[tokio::test]
-async fn the_basket_outlives_an_order_that_is_found_before_it_has_emptied_the_basket() {
-    let (market, app, checkout) = scene().await;
-    let before = app.basket().await;
-    market.shop.configure(|settings| settings.error_after_order = Some("A_LISTENERS_ERROR"));
-    market.shop.set_delay(std::time::Duration::from_millis(40));
-    // The first refill fails, which leaves the basket as empty as the order's end would.
-    let outage = async {
-        crate::support::eventually("the order is sent", async || market.requests_to("/checkout/order") == 1).await;
-        market.shop.fail_next(Method::POST, "/line-item", Failure::Status(500));
-    };
-    tokio::join!(interrupt(&market, &checkout, Failure::StatusAfterWork(504)), outage);
-    market.shop.set_delay(std::time::Duration::ZERO);
-    assert_eq!(market.on("get_checkout", &checkout).await["status"], "completed");
+async fn the_page_lists_the_basket_and_offers_to_order_as_a_guest() {
+    let (market, app, checkout) = scene("{ storefrontUrl: 'https://shop.example.com' }").await;
+    app.fill_basket().await;
+    let review = Page::load(&market.on("complete_checkout", &checkout).await["continue_url"]).await;
+    let blocked = review.click().await;
+    assert_contains(&blocked.html, &["3 × Trail Headlamp", "https://shop.example.com/checkout/cart", "as a guest"]);
 
-    empty(&app).await;
-    market.client.ok("list_orders", json!({})).await;
-    assert_eq!(app.basket().await, before);
-}
-
-#[tokio::test]
-async fn an_order_that_is_found_frees_the_basket() {
-    let (market, app, checkout) = scene().await;
-    interrupt(&market, &checkout, Failure::HangUp).await;
-    empty(&app).await;
-    let second = market.on("complete_checkout", &checkout_of(&market, &[("103_1", 2)]).await).await;
-    assert_eq!((&second["status"], &app.basket().await[0]), (&json!("completed"), &json!([])));
-}
-
-#[tokio::test]
-async fn a_product_that_was_added_meanwhile_keeps_the_larger_quantity() {
-    let (market, app, checkout) = scene().await;
-    interrupt(&market, &checkout, Failure::Status(504)).await;
-    empty(&app).await;
-    for added in [item("205_1", 1), item("108_1", 4)] {
-        app.send(Method::POST, "/checkout/cart/line-item", added).await;
-    }
-    for _ in 0..2 {
-        market.client.ok("list_orders", json!({})).await;
-        assert_eq!(app.basket().await[0], json!([3, 4, 1]));
-    }
-}
-
-#[tokio::test]
-async fn a_parked_basket_returns_under_a_new_secret() {
-    let (market, app, checkout) = scene().await;
-    let before = app.basket().await;
-    interrupt(&market, &checkout, Failure::Status(504)).await;
-    empty(&app).await;
-    let rotated = config(Platform::Shopware, "true, signIn: true").replacen(
-        "secret:",
-        "secret: another-secret-of-the-tests-0123456789\npreviousSecrets:\n  -",
-        1,
+    assert_contains(&blocked.click().await.click().await.html, &["Thank you"]);
+    let order = &market.shop.orders()[0];
+    assert_eq!(
+        (order.by_guest, order.email.as_str(), order.shipping_street.as_str()),
+        (true, ADA.email, "Geschenkweg 7")
     );
-    let gateway = start(&market.shop, &rotated).await;
-    sign_in(&gateway, "/mcp", &ADA).await.ok("list_orders", json!({})).await;
-    assert_eq!(app.basket().await, before);
+    assert_eq!((&order.lines, app.basket().await), (&vec![("103_1".into(), 1)], json!([3, 3, 1])));
+}
+
+#[tokio::test]
+async fn a_line_that_arrives_while_ordering_stays_and_is_not_ordered() {
+    for without_hash in [false, true] {
+        let (market, app, checkout) = scene(DIRECT).await;
+        let usual = app.settings().await;
+        market.shop.configure(|settings| settings.without_hash = without_hash);
+        market.shop.set_delay(Duration::from_millis(300));
+        let meanwhile = async {
+            once_sent(&market, "/account/address").await;
+            market.shop.set_delay(Duration::ZERO);
+            app.fill_basket().await;
+        };
+        let (result, ()) = tokio::join!(market.on("complete_checkout", &checkout), meanwhile);
+        market.rest().await;
+        assert_eq!((codes(&result), market.shop.orders_placed()), (json!(["basket_not_empty"]), 0));
+        assert_eq!((app.basket().await, app.settings().await), (json!([3, 3, 1]), usual));
+    }
 }
 
 #[tokio::test]
 async fn settings_that_could_not_be_put_back_return_unless_the_customer_has_chosen_others() {
     for chooses in [false, true] {
-        let (market, app, checkout) = scene().await;
-        let address = async || app.basket().await[2].clone();
+        let (market, app, checkout) = scene(DIRECT).await;
+        let address = async || app.settings().await[0][0].clone();
         let mut expected = address().await;
-        // The switch to the new address is made, and the switch back is not.
-        for failure in [Failure::StatusAfterWork(502), Failure::Status(502)] {
+        // The switch is made, and no attempt to switch back is.
+        for failure in [Failure::StatusAfterWork(502)].into_iter().chain([Failure::Status(502); 3]) {
             market.shop.fail_next(Method::PATCH, "/context", failure);
         }
-        let change = json!({ "fulfillment": ship_to("Neuer Weg 2", "12345", "DE") });
-        market.client.failing("update_checkout", json!({ "id": checkout["id"], "checkout": change })).await;
+        let patches = || market.shop.requests().iter().filter(|it| it.method == Method::PATCH).count();
+        let before = patches();
+        market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
+        eventually("the gateway gives up", async || patches() == before + 4 && market.shop.is_idle()).await;
         assert_ne!(address().await, expected);
         if chooses {
             expected = app.add_address("Eigene GmbH").await;
@@ -127,10 +121,24 @@ async fn settings_that_could_not_be_put_back_return_unless_the_customer_has_chos
 }
 
 #[tokio::test]
-async fn a_code_with_two_discounts_is_parked_ordered_and_removed() {
-    let (market, app, checkout) = scene().await;
+async fn our_lines_are_removed_even_after_a_restart_has_lost_the_store() {
+    let (market, app, checkout) = scene(DIRECT).await;
+    market.shop.fail_next(Method::POST, "/line-item", Failure::StatusAfterWork(502));
+    (0..3).for_each(|_| market.shop.fail_next(Method::POST, "/line-item/delete", Failure::Status(500)));
+    market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
+    eventually("the gateway gives up", async || market.requests_to("/line-item/delete") == 3 && market.shop.is_idle())
+        .await;
+    assert_eq!(app.basket().await, json!([1]));
+
+    let gateway = start(&market.shop, &config(Platform::Shopware, "true, signIn: true")).await;
+    let market = Market { client: sign_in(&gateway, "/mcp", &ADA).await, gateway, ..market };
+    assert_eq!((codes(&checkout_of(&market, &[("108_1", 1)]).await), app.basket().await), (json!([]), json!([])));
+}
+
+#[tokio::test]
+async fn a_code_with_two_discounts_is_ordered_and_removed() {
+    let (market, app, checkout) = scene(DIRECT).await;
     market.shop.configure(|settings| settings.voucher_with_two_discounts = true);
-    let before = app.basket().await;
     let with = async |codes: Value| market.update(&checkout, json!({ "discounts": { "codes": codes } })).await;
     assert_eq!(
         each(&with(json!([VOUCHER_CODE])).await["discounts"]["applied"], "/code"),
@@ -138,13 +146,15 @@ async fn a_code_with_two_discounts_is_parked_ordered_and_removed() {
     );
     assert_eq!(with(json!([])).await["discounts"], Value::Null);
     with(json!([VOUCHER_CODE])).await;
+    market.shop.fail_next(Method::POST, "/checkout/order", Failure::Status(503));
+    market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
+    eventually("the lines are removed", async || app.basket().await == json!([])).await;
     assert_eq!(market.on("complete_checkout", &checkout).await["status"], "completed");
-    assert_eq!(app.basket().await, before);
 }
 
 #[tokio::test]
 async fn a_code_for_customers_only_can_be_removed() {
-    let (market, _app, checkout) = scene().await;
+    let (market, _app, checkout) = scene(DIRECT).await;
     market.shop.configure(|settings| settings.voucher_for_customers = true);
     let with = async |codes: Value| market.update(&checkout, json!({ "discounts": { "codes": codes } })).await;
     assert_eq!(with(json!([VOUCHER_CODE])).await["discounts"]["codes"], json!([VOUCHER_CODE]));
@@ -154,23 +164,12 @@ async fn a_code_for_customers_only_can_be_removed() {
 
 #[tokio::test]
 async fn payment_methods_are_judged_by_the_checkout_and_not_by_the_basket() {
-    let (market, app, checkout) = scene().await;
+    let market = adas(Platform::Shopware, DIRECT).await;
     market.shop.configure(|settings| settings.prepayment_from_two_pieces = true);
     let offered = async |pieces| {
-        let updated = market.update(&checkout, json!({ "line_items": market.lines(&[("103_1", pieces)]) })).await;
-        each(&updated["payment"]["instruments"], "/display/name")
+        each(&checkout_of(&market, &[("103_1", pieces)]).await["payment"]["instruments"], "/display/name")
     };
-    assert_eq!(offered(1).await, json!(["Invoice"]));
-    empty(&app).await;
     assert_eq!(offered(2).await, json!(["Invoice", "Prepayment"]));
-}
-
-#[tokio::test]
-async fn the_lent_basket_is_read_with_the_taxes_that_its_order_will_have() {
-    let (market, _app, checkout) = scene().await;
-    market.on("complete_checkout", &checkout).await;
-    let mut before_order = market.shop.requests();
-    before_order.truncate(before_order.iter().position(|it| it.path.ends_with("/checkout/order")).unwrap());
-    let read = before_order.iter().rfind(|it| it.path.ends_with("/checkout/cart")).unwrap();
-    assert_eq!(serde_json::from_slice::<Value>(&read.body).unwrap()["taxed"], true);
+    OtherApp::open(&market.shop).await.fill_basket().await;
+    assert_eq!(offered(1).await, json!(["Invoice"]));
 }

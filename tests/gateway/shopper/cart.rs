@@ -74,7 +74,7 @@ async fn a_failed_update_leaves_the_cart_as_it_was() {
     for platform in BOTH {
         let market = Market::open(platform, "true").await;
         let cart = market.cart(&[("108_1", 2), ("103_1", 1)]).await;
-        for failure in [Failure::Status(500), Failure::StatusAfterWork(504), Failure::HangUp] {
+        for failure in [Failure::Status(500), Failure::Status(503), Failure::StatusAfterWork(504), Failure::BotCheck] {
             market.shop.fail_next(Method::POST, market.add_route(), failure);
             let error =
                 market.client.failing("update_cart", update(&market, &cart, &[("108_1", 5), ("111_1", 1)])).await;
@@ -106,6 +106,22 @@ async fn a_cart_stays_locked_when_the_shops_proxy_gives_up_on_a_write() {
         assert_eq!(market.requests_to(market.add_route()), 2);
     };
     tokio::join!(stays_locked(Platform::Shopware), stays_locked(Platform::Spryker));
+}
+
+#[tokio::test]
+async fn a_line_that_sells_out_is_named() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let items = [("108_1", 2), ("103_1", 3), ("111_1", 1)];
+    let (cart, checkout) = (market.cart(&items).await, market.checkout().await);
+    market.update(&checkout, json!({ "line_items": market.lines(&items) })).await;
+    market.shop.set_stock("108_1", 0);
+    market.shop.set_stock("103_1", 1);
+    for result in [market.on("get_cart", &cart).await, market.on("complete_checkout", &checkout).await] {
+        assert_eq!(quantities(&result), json!([1, 1]));
+        assert_contains(message(&result, "out_of_stock"), &["Trail Headlamp"]);
+        assert_contains(message(&result, "quantity_adjusted"), &["Only 1 of", "not 3"]);
+    }
+    assert_eq!(market.shop.orders_placed(), 0);
 }
 
 #[tokio::test]

@@ -146,3 +146,28 @@ async fn products_are_cached_only_on_request() {
         assert_eq!(prices(&market.search(json!({ "query": "headlamp" })).await), json!([price]));
     }
 }
+
+#[tokio::test]
+async fn a_large_family_is_read_whole() {
+    let market = Market::open(Platform::Shopware, "true").await;
+    market.shop.configure(|settings| settings.large_families = true);
+    let found = market.search(json!({ "query": "408" })).await;
+    assert_eq!((each(&found["products"], "/metadata/variant_count"), codes(&found)), (json!([150]), json!([])));
+    let product = market.client.ok("get_product", json!({ "catalog": { "id": "408_150" } })).await;
+    assert_eq!(product["product"]["variants"][0]["sku"], "408_150");
+    crate::support::assert_contains(message(&product, "more_variants"), &["40 of 150"]);
+}
+
+#[tokio::test]
+async fn a_dynamic_category_can_be_searched() {
+    let market = Market::open(Platform::Shopware, "true").await;
+    market.shop.configure(|settings| settings.dynamic_category = true);
+    let within = async |query: &str| {
+        each(
+            &market.search(json!({ "query": query, "filters": { "categories": ["Nordkamm Picks"] } })).await["products"],
+            "/title",
+        )
+    };
+    let first = within("").await[0].clone();
+    assert_eq!((&within(first.as_str().unwrap()).await[0], within("mug").await), (&first, json!([])));
+}

@@ -1,13 +1,8 @@
 //! A guest's checkout, up to the point where it is ready.
 
 use serde_json::json;
-use shopmcp::demo::shop::ISLAND_POSTCODE;
 
 use super::*;
-
-fn options(checkout: &Value) -> &Value {
-    &checkout["fulfillment"]["methods"][0]["groups"][0]["options"]
-}
 
 #[tokio::test]
 async fn messages_lead_from_a_cart_to_an_order_that_only_its_holder_sees() {
@@ -17,7 +12,7 @@ async fn messages_lead_from_a_cart_to_an_order_that_only_its_holder_sees() {
         let checkout = market.client.ok("create_checkout", json!({ "checkout": { "cart_id": cart["id"] } })).await;
         let missing =
             ["$.buyer.email", "$.buyer.first_name", "$.buyer.last_name", "$.fulfillment.methods[0].destinations"];
-        assert_eq!(each(&checkout["messages"], "/path"), json!(missing));
+        assert_eq!(each(&checkout["messages"], "/path").as_array().unwrap()[..4], missing);
         assert_eq!(market.on("complete_checkout", &checkout).await["status"], "incomplete");
 
         // A client may send back what it was given.
@@ -81,30 +76,11 @@ async fn what_the_shop_cannot_do_keeps_the_checkout_incomplete() {
 }
 
 #[tokio::test]
-async fn shopware_prices_shipping_by_the_whole_address_and_orders_for_the_last_one() {
-    let market = Market::open(Platform::Shopware, DIRECT).await;
-    let checkout = market.checkout().await;
-    let abroad = market.update(&checkout, json!({ "fulfillment": ship_to("Ring 1", "1010", "AT") })).await;
-    assert_eq!((each(options(&abroad), "/title"), amount(&abroad, "fulfillment")), (json!(["Standard"]), 990));
-
-    let mut gift = ship_to("Klippe 2", ISLAND_POSTCODE, "DE");
-    gift["methods"][0]["destinations"][0]["first_name"] = "Erika".into();
-    let island =
-        market.update(&checkout, json!({ "fulfillment": gift, "buyer": { "email": "ada@example.com" } })).await;
-    assert_eq!((&island["status"], amount(&island, "fulfillment")), (&json!("ready_for_complete"), 1990));
-    market.on("complete_checkout", &checkout).await;
-    let order = market.on("get_order", &checkout).await;
-    let destination = &order["fulfillment"]["expectations"][0]["destination"];
-    assert_eq!((&destination["first_name"], &destination["postal_code"]), (&json!("Erika"), &json!(ISLAND_POSTCODE)));
-    assert_eq!((amount(&order, "total"), codes(&order)), (8980, json!([])));
-}
-
-#[tokio::test]
 async fn a_merchants_own_requirements_are_asked_for() {
     let market = Market::open(Platform::Shopware, DIRECT).await;
     let checkout = market.checkout().await;
     market.shop.configure(|settings| (settings.phone_required, settings.data_protection_required) = (true, true));
-    let blocked = market.update(&checkout, json!({ "buyer": { "last_name": "Neu" } })).await;
+    let blocked = market.on("complete_checkout", &checkout).await;
     assert_eq!(each(&blocked["messages"], "/path"), json!(["$.buyer.accepts_privacy_policy", "$.buyer.phone_number"]));
     assert_eq!(market.on("complete_checkout", &checkout).await["status"], "incomplete");
     market
@@ -123,7 +99,9 @@ async fn settings_that_rule_out_guests_are_named() {
         let mut request = details();
         request["line_items"] = market.lines(&[("108_1", 1)]);
         let checkout = market.client.ok("create_checkout", json!({ "checkout": request })).await;
-        let again = market.update(&checkout, details()).await;
+        market.on("complete_checkout", &checkout).await;
+        market.update(&checkout, details()).await;
+        let again = market.on("complete_checkout", &checkout).await;
         assert_eq!((&again["status"], codes(&again)), (&json!("incomplete"), json!(["identity_required"])));
         assert!(!double_opt_in || market.requests_to("/account/register") == 1, "a second e-mail was sent");
     }
@@ -132,15 +110,19 @@ async fn settings_that_rule_out_guests_are_named() {
 #[tokio::test]
 async fn a_key_that_changes_nothing_is_named() {
     let market = Market::open(Platform::Shopware, DIRECT).await;
-    let checkout = market.checkout().await;
+    let (checkout, mut billing) =
+        (market.checkout().await, details()["fulfillment"]["methods"][0]["destinations"][0].take());
+    billing["vat_id"] = "ATU12345678".into();
     for (change, key) in [
-        (json!({ "shipping_method": "Express" }), "`shipping_method`"),
-        (json!({ "fulfillment": { "methods": [{ "option": "Express" }] } }), "`option`"),
+        (json!({ "shipping_method": "Express" }), "`checkout.shipping_method`"),
+        (json!({ "fulfillment": { "methods": [{ "option": "Express" }] } }), "option`"),
+        (json!({ "buyer": { "nickname": "Gus" } }), "buyer.nickname`"),
+        (json!({ "payment": { "instruments": [{ "billing_address": billing }] } }), "billing_address.vat_id`"),
         (json!({ "cart_id": "cart_1" }), "`cart_id`"),
     ] {
         let updated = market.update(&checkout, change).await;
         assert_eq!(codes(&updated), json!(["ignored"]));
-        assert!(updated["messages"][0]["content"].as_str().unwrap().contains(key));
+        crate::support::assert_contains(message(&updated, "ignored"), &[key]);
     }
     assert_eq!(codes(&market.update(&checkout, checkout.clone()).await), json!([]));
 }

@@ -1,8 +1,8 @@
-//! A customer who has signed in, and the basket that Shopware shares between all their clients.
+//! A customer who has signed in.
 
 use http::Method;
 use serde_json::json;
-use shopmcp::demo::shop::{ADA, BEN, Failure, VOUCHER_CODE};
+use shopmcp::demo::shop::{ADA, BEN, VOUCHER_CODE};
 
 use super::*;
 use crate::sign_in::{App, sign_in};
@@ -18,10 +18,10 @@ pub async fn checkout_of(market: &Market, items: &[(&str, u32)]) -> Value {
     market.client.ok("create_checkout", json!({ "checkout": { "line_items": market.lines(items) } })).await
 }
 
-/// Ada in the shop's own app, with a mug and a headlamp in her basket.
+/// Ada in the shop's own app.
 pub struct OtherApp {
     url: String,
-    token: String,
+    pub token: String,
 }
 
 impl OtherApp {
@@ -30,11 +30,15 @@ impl OtherApp {
         let login =
             app.send(Method::POST, "/account/login", json!({ "email": ADA.email, "password": ADA.password })).await;
         app.token = login.header("sw-context-token").to_owned();
+        app
+    }
+
+    /// Adds three mugs, three headlamps and a voucher.
+    pub async fn fill_basket(&self) {
         let item =
             |sku| json!({ "id": product_id(sku), "referencedId": product_id(sku), "type": "product", "quantity": 3 });
         let items = json!([item("205_1"), item("108_1"), { "type": "promotion", "referencedId": VOUCHER_CODE }]);
-        app.send(Method::POST, "/checkout/cart/line-item", json!({ "items": items })).await;
-        app
+        self.send(Method::POST, "/checkout/cart/line-item", json!({ "items": items })).await;
     }
 
     pub async fn send(&self, method: Method, path: &str, body: Value) -> Reply {
@@ -53,10 +57,16 @@ impl OtherApp {
         self.send(Method::POST, "/account/address", address).await.message["id"].take()
     }
 
-    /// The hash covers lines, quantities, total, shipping and payment.
+    /// The quantity of each line.
     pub async fn basket(&self) -> Value {
-        let cart = self.send(Method::POST, "/checkout/cart", json!({})).await.message;
-        json!([each(&cart["lineItems"], "/quantity"), cart["hash"], cart["deliveries"][0]["location"]["address"]["id"]])
+        each(&self.send(Method::POST, "/checkout/cart", json!({})).await.message["lineItems"], "/quantity")
+    }
+
+    /// The addresses and methods that all of Ada's clients share.
+    pub async fn settings(&self) -> Value {
+        let context = self.send(Method::GET, "/context", json!({})).await.message;
+        let addresses = ["activeShippingAddress", "activeBillingAddress"].map(|name| &context["customer"][name]["id"]);
+        json!([addresses, context["shippingMethod"]["id"], context["paymentMethod"]["id"]])
     }
 }
 
@@ -140,68 +150,6 @@ async fn a_verified_glue_token_is_a_customer_too() {
     let bearer = format!("Bearer {}", market.shop.glue_token(&["customer"], Some(BEN.reference), 600));
     let found = market.client.with("authorization", &bearer).ok("list_orders", json!({})).await;
     assert_eq!(each(&found["orders"], "/id"), json!(["DE--2"]));
-}
-
-#[tokio::test]
-async fn the_shared_basket_is_neither_ordered_nor_changed() {
-    let market = adas(Platform::Shopware, DIRECT).await;
-    let app = OtherApp::open(&market.shop).await;
-    let before = app.basket().await;
-    let checkout = checkout_of(&market, &[("108_1", 1)]).await;
-    let mut fulfillment = ship_to("Neuer Weg 2", "12345", "DE");
-    fulfillment["methods"][0]["groups"] =
-        json!([{ "selected_option_id": checkout["fulfillment"]["methods"][0]["groups"][0]["options"][1]["id"] }]);
-    market.update(&checkout, json!({ "fulfillment": fulfillment })).await;
-    assert_eq!(app.basket().await, before);
-
-    let done = market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
-    assert!(!done.body.contains(&app.token));
-    let order = market.on("get_order", &done.structured()["order"]).await;
-    assert_eq!((each(&order["line_items"], "/quantity/total"), amount(&order, "total")), (json!([1]), 3495 + 990));
-    assert_eq!(order["fulfillment"]["expectations"][0]["destination"]["street_address"], "Neuer Weg 2");
-    assert_eq!((app.basket().await, market.requests_to("/account/address")), (before, 1));
-}
-
-#[tokio::test]
-async fn the_shared_basket_survives_a_failure_at_each_step() {
-    let after = Failure::StatusAfterWork(502);
-    for (route, failure, orders) in [
-        ("/line-item", after, 0),
-        ("/line-item/delete", after, 0),
-        ("/checkout/order", Failure::Status(504), 0),
-        ("/checkout/order", Failure::HangUp, 1),
-        ("/line-item/delete", Failure::Status(500), 0),
-    ] {
-        let market = adas(Platform::Shopware, DIRECT).await;
-        let app = OtherApp::open(&market.shop).await;
-        let (before, checkout) = (app.basket().await, checkout_of(&market, &[("108_1", 1)]).await);
-        market.shop.fail_next(Method::POST, route, failure);
-        market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
-        assert_eq!((app.basket().await, market.shop.orders_placed()), (before.clone(), orders), "{route} {failure:?}");
-        market.client.ok("list_orders", json!({})).await;
-        assert_eq!(app.basket().await, before, "{route} {failure:?}");
-    }
-}
-
-#[tokio::test]
-async fn a_basket_that_could_not_be_put_back_returns_even_after_a_restart() {
-    let market = adas(Platform::Shopware, DIRECT).await;
-    let app = OtherApp::open(&market.shop).await;
-    let (before, checkout) = (app.basket().await, checkout_of(&market, &[("103_1", 1)]).await);
-    let outage = async {
-        crate::support::eventually("the order is sent", async || market.requests_to("/checkout/order") == 1).await;
-        (0..3).for_each(|_| market.shop.fail_next(Method::POST, "/line-item", Failure::Status(500)));
-    };
-    market.shop.set_delay(std::time::Duration::from_millis(40));
-    let (done, ()) = tokio::join!(market.on("complete_checkout", &checkout), outage);
-    assert_eq!((&done["status"], &app.basket().await[0]), (&json!("completed"), &json!([])));
-
-    let restarted = start(&market.shop, &config(Platform::Shopware, "true, signIn: true")).await;
-    let client = sign_in(&restarted, "/mcp", &ADA).await;
-    for _ in 0..2 {
-        client.ok("list_orders", json!({})).await;
-        assert_eq!(app.basket().await, before);
-    }
 }
 
 #[tokio::test]

@@ -9,13 +9,19 @@ mod customer;
 mod endpoint;
 mod order;
 mod page;
+mod payment;
+mod pricing;
 mod recorded;
 mod replicas;
+mod round_trips;
+mod sweep;
+
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use shopmcp::demo::shop::{ACCESS_KEY, SampleShop, product_id};
 
-use crate::support::{Client, Gateway, Reply, http, sample_shop};
+use crate::support::{Client, Gateway, Reply, eventually, http, sample_shop};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Platform {
@@ -51,8 +57,18 @@ struct Market {
 impl Market {
     async fn open(platform: Platform, shopper: &str) -> Self {
         println!("on {platform:?}");
+        Self::serving(platform, &config(platform, shopper)).await
+    }
+
+    /// The locks of a request in doubt are kept just long enough for the work of a `Failure::Late`.
+    async fn impatient(platform: Platform, shopper: &str) -> Self {
+        let config = config(platform, shopper).replace("platform:", "timeout: 5s, writeTimeout: 5s, platform:");
+        Self::serving(platform, &config).await
+    }
+
+    async fn serving(platform: Platform, config: &str) -> Self {
         let shop = sample_shop().await;
-        let gateway = start(&shop, &config(platform, shopper)).await;
+        let gateway = start(&shop, config).await;
         Self { platform, client: gateway.client("/mcp"), shop, gateway }
     }
 
@@ -91,6 +107,16 @@ impl Market {
         self.client.ok("update_checkout", json!({ "id": subject["id"], "checkout": checkout })).await
     }
 
+    /// Waits until the shop has finished all work, also what the gateway sends after answering.
+    async fn rest(&self) {
+        eventually("the shop rests", async || {
+            let before = self.shop.request_count();
+            tokio::time::sleep(Duration::from_millis(150)).await;
+            self.shop.is_idle() && self.shop.request_count() == before
+        })
+        .await;
+    }
+
     fn order_route(&self) -> &'static str {
         if self.platform == Platform::Shopware { "/checkout/order" } else { "/checkout" }
     }
@@ -127,8 +153,39 @@ fn each(list: &Value, pointer: &str) -> Value {
     list.as_array().into_iter().flatten().map(|item| item.pointer(pointer).cloned().unwrap_or_default()).collect()
 }
 
+/// Without `estimate`, which every cart has.
 fn codes(result: &Value) -> Value {
-    each(&result["messages"], "/code")
+    result["messages"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .map(|it| it["code"].clone())
+        .filter(|it| it != "estimate")
+        .collect()
+}
+
+/// The text of the message with this code, or nothing.
+fn message<'a>(result: &'a Value, code: &str) -> &'a str {
+    let found = result["messages"].as_array().into_iter().flatten().find(|message| message["code"] == code);
+    found.and_then(|message| message["content"].as_str()).unwrap_or_default()
+}
+
+fn options(checkout: &Value) -> &Value {
+    &checkout["fulfillment"]["methods"][0]["groups"][0]["options"]
+}
+
+/// The change that selects the shipping option with this title.
+fn ship_by(checkout: &Value, title: &str) -> Value {
+    let option = options(checkout).as_array().into_iter().flatten().find(|option| option["title"] == title);
+    let id = &option.unwrap_or_else(|| panic!("no {title} in {checkout}"))["id"];
+    json!({ "fulfillment": { "methods": [{ "groups": [{ "selected_option_id": id }] }] } })
+}
+
+/// The change that selects the payment method with this name.
+fn pay_by(checkout: &Value, name: &str) -> Value {
+    let method =
+        checkout["payment"]["instruments"].as_array().into_iter().flatten().find(|it| it["display"]["name"] == name);
+    json!({ "payment": { "instruments": [{ "id": method.unwrap_or_else(|| panic!("no {name} in {checkout}"))["id"] }] } })
 }
 
 fn quantities(result: &Value) -> Value {
@@ -152,16 +209,28 @@ impl Page {
         Self { html: Reply::of(http().get(&url)).await.body, url }
     }
 
-    fn form(&self) -> reqwest::RequestBuilder {
-        let review = self.html.split("name=\"review\" value=\"").nth(1).unwrap().split('"').next().unwrap();
-        let form = http().post(&self.url).header("content-type", "application/x-www-form-urlencoded");
-        form.body(format!("review={review}"))
+    fn post(&self, form: &str) -> reqwest::RequestBuilder {
+        http().post(&self.url).header("content-type", "application/x-www-form-urlencoded").body(form.to_owned())
     }
 
-    /// The page that the button leads to.
+    /// The first form, with its hidden fields.
+    fn form(&self) -> reqwest::RequestBuilder {
+        let form = self.html.split("<form").nth(1).unwrap_or_else(|| panic!("no form in {}", self.html));
+        let hidden = form.split(r#"type="hidden" name=""#).skip(1).map(|field| {
+            let parts = Vec::from_iter(field.split('"'));
+            format!("{}={}", parts[0], parts[2])
+        });
+        self.post(&Vec::from_iter(hidden).join("&"))
+    }
+
+    /// The page that the main button leads to.
     async fn click(&self) -> Self {
-        let reply = Reply::of(self.form()).await;
-        assert_eq!(reply.status, 303, "{}", reply.body);
+        self.follow(self.form()).await
+    }
+
+    async fn follow(&self, request: reqwest::RequestBuilder) -> Self {
+        let reply = Reply::of(request).await;
+        assert!(matches!(reply.status, 302 | 303), "{}", reply.body);
         Self::load(&url::Url::parse(&self.url).unwrap().join(reply.header("location")).unwrap().as_str().into()).await
     }
 }

@@ -44,6 +44,36 @@ async fn a_changed_price_or_stock_has_to_be_read_before_any_call_orders() {
 }
 
 #[tokio::test]
+async fn only_reading_the_checkout_itself_counts_as_seeing_a_change() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    market.shop.set_price("108_1", 4000);
+    market.on("complete_checkout", &checkout).await;
+    assert_eq!(codes(&market.on("get_order", &checkout).await), json!(["not_found"]));
+    assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!(["checkout_changed"]));
+}
+
+#[tokio::test]
+async fn a_client_that_hangs_up_while_an_order_is_found_leaves_its_payment_arranged() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    market.shop.fail_next(Method::POST, "/checkout/order", Failure::StatusAfterWork(502));
+    market.shop.fail_next(Method::POST, "/store-api/order", Failure::Status(500));
+    assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!(["outcome_unknown"]));
+    market.shop.set_delay(Duration::from_millis(300));
+    tokio::select! {
+        _ = market.on("get_checkout", &checkout) => panic!("answered too early"),
+        () = eventually("the payment starts", async || market.requests_to("/handle-payment") == 1) => {}
+    }
+    market.rest().await;
+    let done = market.on("get_checkout", &checkout).await;
+    assert_eq!(
+        (&done["status"], codes(&done), market.requests_to("/handle-payment")),
+        (&json!("completed"), json!([]), 1)
+    );
+}
+
+#[tokio::test]
 async fn an_unknown_outcome_is_said_and_never_sent_again() {
     for platform in BOTH {
         for (failure, orders) in [(Failure::HangUp, 1), (Failure::StatusAfterWork(500), 1), (Failure::Status(504), 0)] {
@@ -121,4 +151,22 @@ async fn an_error_after_the_order_was_stored_is_no_refusal() {
         }
         assert_eq!((market.shop.orders_placed(), market.requests_to("/handle-payment")), (1, payments));
     }
+}
+
+#[tokio::test]
+async fn an_order_of_unknown_outcome_is_counted_once_and_never_as_ok() {
+    let market =
+        Market::serving(Platform::Spryker, &format!("{}\nadmin: 127.0.0.1:0", config(Platform::Spryker, DIRECT))).await;
+    let url = format!("http://{}/metrics", market.gateway.server.admin_address.unwrap());
+    let metrics = async || Reply::of(http().get(&url)).await.body;
+    assert!(metrics().await.contains("shopmcp_unknown_orders_total{endpoint=\"/mcp\"} 0"));
+    let checkout = market.checkout().await;
+    market.shop.fail_next(Method::POST, market.order_route(), Failure::StatusAfterWork(502));
+    for tool in ["complete_checkout", "get_checkout", "complete_checkout"] {
+        market.on(tool, &checkout).await;
+    }
+    let page = metrics().await;
+    assert!(page.contains("shopmcp_unknown_orders_total{endpoint=\"/mcp\"} 1"));
+    let calls = page.lines().filter(|it| it.starts_with("shopmcp_requests_total") && it.contains("complete_checkout"));
+    assert_eq!(Vec::from_iter(calls.map(|line| line.contains("order_unknown"))), [true]);
 }

@@ -110,11 +110,11 @@ async fn an_order_is_sent_as_the_shop_took_it() {
     let (_gateway, shop, client) = replaying(Vec::new()).await;
     let ready = checkout(&client).await;
     assert_eq!((&ready["status"], amount(&ready, "total")), (&json!("ready_for_complete"), 15_585));
+
+    let done = client.call("complete_checkout", json!({ "id": ready["id"] })).await;
     let registration = sent_to(&shop, "/account/register").json();
     assert_eq!(registration["storefrontUrl"], "https://shop.example.com");
     assert_eq!(registration["shippingAddress"]["salutationId"], "01a2d52e221e7108823983839e63f5b8");
-
-    let done = client.call("complete_checkout", json!({ "id": ready["id"] })).await;
     let (request, placed) = (sent_to(&shop, "/checkout/order"), &recording("order-create")["body"]);
     assert_eq!(request.header("sw-context-token"), Some(REGISTERED_TOKEN));
     assert_eq!(request.json()["hash"], recording("cart-shipping-cost-for-country")["body"]["hash"]);
@@ -139,7 +139,7 @@ async fn objections_become_messages() {
         ("/checkout/cart", "cart-shipping-method-blocked", json!(["invalid"])),
     ] {
         let (_gateway, _shop, client) = replaying(vec![(route, recording(name))]).await;
-        let blocked = checkout(&client).await;
+        let blocked = client.ok("complete_checkout", json!({ "id": checkout(&client).await["id"] })).await;
         assert_eq!((&blocked["status"], codes(&blocked)), (&json!("incomplete"), expected), "{name}");
     }
 }
@@ -189,6 +189,34 @@ async fn a_long_result_is_paged_without_gaps_and_its_best_name_still_comes_first
 }
 
 #[tokio::test]
+async fn large_families_are_read_whole_or_say_that_they_are_not() {
+    for (families, whole) in [(8, 8), (21, 19)] {
+        let (_gateway, shop, client) = replaying(Vec::new()).await;
+        let price = recording("search")["body"]["elements"][0]["calculatedPrice"].clone();
+        shop.script(move |seen| {
+            let row = |number: usize| {
+                json!({ "id": format!("{number:032x}"), "parentId": format!("f{:031x}", number / 150), "calculatedPrice": price })
+            };
+            let page = |rows: Vec<Value>, total: usize| MockAnswer::json(200, json!({ "elements": rows, "total": total }));
+            match seen.target.rsplit('/').next().unwrap() {
+                "search" => page((0..families).map(|family| row(family * 150)).collect(), families),
+                "product" => {
+                    let start = (seen.json()["page"].as_u64().unwrap() as usize - 1) * 100;
+                    page((0..families * 150).skip(start).take(100).map(row).collect(), families * 150)
+                }
+                _ => replay(Vec::new())(seen),
+            }
+        });
+        let found =
+            client.ok("search_catalog", json!({ "catalog": { "query": "tent", "pagination": { "limit": 30 } } })).await;
+        let mut expected = vec![json!({ "variant_count": 150 }); whole];
+        expected.resize(families, json!({ "has_more_variants": true }));
+        assert_eq!(each(&found["products"], "/metadata"), json!(expected));
+        assert_eq!(codes(&found), json!(vec!["variants_incomplete"; families - whole]));
+    }
+}
+
+#[tokio::test]
 async fn a_found_order_tells_how_its_payment_stands() {
     for (state, messages, payments) in
         [("open", json!([]), 1), ("paid", json!([]), 0), ("failed", json!(["payment_failed"]), 0)]
@@ -196,10 +224,11 @@ async fn a_found_order_tells_how_its_payment_stands() {
         let (_gateway, shop, client) = replaying(Vec::new()).await;
         let ready = checkout(&client).await;
         let order = json!({ "id": TENT, "orderNumber": "1", "transactions": [{ "stateMachineState": { "technicalName": state } }] });
-        shop.script(replay(vec![("/order", ok(&json!({ "orders": { "elements": [order] } })))]));
+        let found = ok(&json!({ "orders": { "elements": [order] } }));
+        shop.script(replay(vec![("/checkout/order", json!({ "status": 502 })), ("/order", found)]));
         assert_eq!(codes(&client.ok("complete_checkout", json!({ "id": ready["id"] })).await), messages);
         let sent = |path| shop.seen().iter().filter(|seen| seen.target.ends_with(path)).count();
-        assert_eq!((sent("/checkout/order"), sent("/handle-payment")), (0, payments));
+        assert_eq!((sent("/checkout/order"), sent("/handle-payment")), (1, payments));
     }
 }
 
@@ -218,9 +247,10 @@ async fn blocked_shipping_methods_do_not_crowd_out_an_allowed_one() {
     let (_gateway, shop, client) = replaying(Vec::new()).await;
     let methods =
         ok(&json!({ "elements": Value::from_iter((0..10).map(|number| json!({ "id": number.to_string() }))) }));
-    let selected = std::sync::Mutex::new(Value::Null);
+    let selected = std::sync::Mutex::new(std::collections::HashMap::new());
     shop.script(move |seen| {
         let mut selected = selected.lock().unwrap();
+        let selected: &mut Value = selected.entry(seen.header("sw-context-token").map(str::to_owned)).or_default();
         if seen.body.contains("shippingMethodId") {
             *selected = seen.json()["shippingMethodId"].take();
         }

@@ -5,39 +5,101 @@ use std::process::Stdio;
 
 use futures_util::future::join_all;
 use serde_json::json;
-use tokio::process::Command;
+use tempfile::TempDir;
+use tokio::process::{Child, Command};
 
 use super::*;
-use crate::support::{eventually, folder};
+use crate::support::folder;
+
+/// It keeps its data over a restart.
+struct Redis {
+    folder: TempDir,
+    port: u16,
+    process: Child,
+}
+
+impl Redis {
+    fn start(folder: TempDir, port: u16) -> Self {
+        let mut command = Command::new("redis-server");
+        command.args([
+            "--port",
+            &port.to_string(),
+            "--bind",
+            "127.0.0.1",
+            "--appendonly",
+            "yes",
+            "--appendfsync",
+            "always",
+        ]);
+        Self {
+            process: command.current_dir(&folder).stdout(Stdio::null()).kill_on_drop(true).spawn().unwrap(),
+            folder,
+            port,
+        }
+    }
+}
+
+async fn replicas(platform: Platform) -> (Market, Gateway, Redis) {
+    let redis = Redis::start(folder(&[]), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
+    let config = format!("{}\nredis: redis://127.0.0.1:{}", config(platform, DIRECT), redis.port);
+    let market = Market::serving(platform, &config).await;
+    let other = start(&market.shop, &config).await;
+    for replica in [&market.gateway, &other] {
+        eventually("Redis answers", async || replica.server.gateway.store.ping().await.is_ok()).await;
+    }
+    (market, other, redis)
+}
 
 #[tokio::test]
 #[ignore = "needs redis-server"]
 async fn replicas_place_one_order_and_none_without_redis() {
     for platform in BOTH {
-        let (folder, port) = (folder(&[]), TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port());
-        let arguments = ["--port", &port.to_string(), "--save", "", "--bind", "127.0.0.1"];
-        let mut redis = Command::new("redis-server")
-            .args(arguments)
-            .current_dir(&folder)
-            .stdout(Stdio::null())
-            .kill_on_drop(true)
-            .spawn()
-            .unwrap();
-        let (shop, config) =
-            (sample_shop().await, format!("{}\nredis: redis://127.0.0.1:{port}", config(platform, DIRECT)));
-        let (gateway, other) = (start(&shop, &config).await, start(&shop, &config).await);
-        for replica in [&gateway, &other] {
-            eventually("Redis answers", async || replica.server.gateway.store.ping().await.is_ok()).await;
-        }
-        let clients = [gateway.client("/mcp"), other.client("/mcp")];
-        let market = Market { platform, client: clients[0].clone(), shop, gateway };
-
+        let (market, other, mut redis) = replicas(platform).await;
+        let clients = [market.client.clone(), other.client("/mcp")];
         let (first, second) = (market.checkout().await, market.checkout().await);
         let calls =
             clients.iter().cycle().take(8).map(|client| client.ok("complete_checkout", json!({ "id": first["id"] })));
         assert!(join_all(calls).await.iter().all(|result| result["status"] == "completed"));
-        redis.kill().await.unwrap();
+        redis.process.kill().await.unwrap();
         assert_eq!(clients[1].failing("complete_checkout", json!({ "id": second["id"] })).await["statusCode"], 503);
         assert_eq!((market.shop.orders_placed(), market.requests_to(market.order_route())), (1, 1));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn an_orders_outcome_is_stored_once_redis_is_back() {
+    for platform in BOTH {
+        let (market, other, mut redis) = replicas(platform).await;
+        let checkout = market.checkout().await;
+        market.shop.set_delay(Duration::from_millis(300));
+        let outage = async {
+            eventually("the order is sent", async || market.requests_to(market.order_route()) == 1).await;
+            redis.process.kill().await.unwrap();
+        };
+        let (done, ()) = tokio::join!(market.on("complete_checkout", &checkout), outage);
+        assert_eq!((&done["status"], codes(&done)), (&json!("completed"), json!([])));
+
+        tokio::time::sleep(Duration::from_secs(2)).await;
+        let (_redis, client) = (Redis::start(redis.folder, redis.port), other.client("/mcp"));
+        let read = async || client.call("get_checkout", json!({ "id": checkout["id"] })).await.structured().clone();
+        eventually("the other replica knows", async || read().await == done).await;
+        assert_eq!(market.shop.orders_placed(), 1);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn reads_on_one_replica_undo_no_write_on_another() {
+    let (market, other, _redis) = replicas(Platform::Shopware).await;
+    let (cart, reader) = (market.cart(&[("108_1", 1)]).await, other.client("/mcp"));
+    for quantity in 2..8 {
+        let change = json!({ "id": cart["id"], "cart": { "line_items": market.lines(&[("108_1", quantity)]) } });
+        let reads = join_all((0..8).map(async |pause| {
+            tokio::time::sleep(Duration::from_millis(pause * 5)).await;
+            reader.ok("get_cart", json!({ "id": cart["id"] })).await
+        }));
+        tokio::join!(market.client.ok("update_cart", change), reads);
+        assert_eq!(quantities(&market.on("get_cart", &cart).await), json!([quantity]));
     }
 }

@@ -9,11 +9,11 @@ use std::net::Ipv4Addr;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use shopmcp::catalog::Loader;
-use shopmcp::config::Variables;
+use shopmcp::Loader;
+use shopmcp::Server;
+use shopmcp::Variables;
 use shopmcp::demo::Demo;
 use shopmcp::demo::shop::SampleShop;
-use shopmcp::server::Server;
 use tempfile::TempDir;
 use tokio::net::TcpListener;
 

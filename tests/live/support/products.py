@@ -72,7 +72,8 @@ def variant_id(parent: Product, *labels: str) -> str:
 
 def _create_family(admin: Admin, parent: Product, options: dict[str, list[str]]) -> None:
     combinations = [*itertools.product(*options.values())]
-    if admin.find("product", {"id": variant_id(parent, *combinations[-1])}):
+    indexed = {"id": parent.id, "childCount": len(combinations)}
+    if admin.find("product", indexed):
         return
     for name, labels in options.items():
         values = [{"id": id_of("option", label), "name": label} for label in labels]
@@ -94,3 +95,6 @@ def _create_family(admin: Admin, parent: Product, options: dict[str, list[str]])
     ]
     for start in range(0, len(variants), BATCH):
         admin.save("product", *variants[start : start + BATCH])
+    # Saving a variant leaves its parent to the queue too. Until then, the shop lists the parent as a plain product.
+    admin.save("product", row(parent))
+    assert admin.find("product", indexed), f"the shop has not indexed {parent.name}"

@@ -98,7 +98,8 @@ fn correct_body(method: &str, route: &str, body: &mut Body) {
             }));
         }
         ("post", "/checkout/order") => body.define(json!({
-            "hash": text("The `hash` of the cart as last read. If the cart has changed since, nothing is ordered."),
+            "hash": text("The cart's `hash` as last read, if it has one. Only then does the shop refuse a cart that has \
+                          changed since. Shops before 6.6.5 have none, and order the cart as it is."),
             "token": text("Ignored: the session's own cart is ordered."),
         })),
         ("post", "/checkout/cart/line-item") => body.replace(line_items("type")),

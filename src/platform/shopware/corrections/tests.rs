@@ -3,8 +3,8 @@ use serde_json::json;
 
 use super::*;
 use crate::operation::{Operation, Style};
-use crate::problem::Location;
 use crate::source::openapi::tests::{accepts, read_corrected, taking, with_paths};
+use crate::support::problem::Location;
 
 fn corrected(paths: Value) -> Vec<Operation> {
     let mut document = with_paths(paths);

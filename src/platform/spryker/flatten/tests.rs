@@ -177,7 +177,7 @@ fn products() -> impl Strategy<Value = Vec<Value>> {
 }
 
 proptest! {
-    #![proptest_config(crate::testing::seeded())]
+    #![proptest_config(crate::support::testing::seeded())]
 
     #[test]
     fn agrees_with_the_tree_version(products in products()) {

@@ -9,7 +9,7 @@ use serde_json::{Value, json};
 
 use super::{Api, Document};
 use crate::operation::Operation;
-use crate::problem::{Location, Problems};
+use crate::support::problem::{Location, Problems};
 
 /// Reads `document` after `correct`, and checks that every schema compiles.
 pub fn read_corrected(document: &Value, correct: fn(&mut Value)) -> (Api, Problems) {

@@ -8,7 +8,7 @@ use tempfile::TempDir;
 
 use super::{Search, read};
 use crate::operation::Operation;
-use crate::problem::Problems;
+use crate::support::problem::Problems;
 
 struct Loaded {
     operations: Vec<Operation>,

@@ -1,0 +1,27 @@
+//! The dashboard's files. They hold no data, so they need no token.
+
+use http::StatusCode;
+
+use crate::web::{self, Response};
+
+const SCRIPT: &str = "text/javascript; charset=utf-8";
+
+pub fn file(path: &str) -> Option<Response> {
+    let (media_type, content) = match path {
+        "/" => ("text/html; charset=utf-8", include_str!("index.html")),
+        "/style.css" => ("text/css; charset=utf-8", include_str!("style.css")),
+        "/icon.svg" => ("image/svg+xml", include_str!("icon.svg")),
+        "/api.js" => (SCRIPT, include_str!("api.js")),
+        "/catalog.js" => (SCRIPT, include_str!("catalog.js")),
+        "/dom.js" => (SCRIPT, include_str!("dom.js")),
+        "/format.js" => (SCRIPT, include_str!("format.js")),
+        "/health.js" => (SCRIPT, include_str!("health.js")),
+        "/main.js" => (SCRIPT, include_str!("main.js")),
+        "/plots.js" => (SCRIPT, include_str!("plots.js")),
+        "/table.js" => (SCRIPT, include_str!("table.js")),
+        "/trial.js" => (SCRIPT, include_str!("trial.js")),
+        "/verdict.js" => (SCRIPT, include_str!("verdict.js")),
+        _ => return None,
+    };
+    Some(web::whole(StatusCode::OK, media_type, content))
+}

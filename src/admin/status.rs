@@ -1,0 +1,118 @@
+//! `/api/status`: all that the dashboard shows of the running gateway.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+use std::time::SystemTime;
+
+use serde_json::{Value, json};
+
+use crate::gateway::Gateway;
+use crate::store::Space;
+use crate::telemetry::history::{Summary, unix_seconds};
+use crate::telemetry::meters::{Activity, Meters, Series, Subject};
+use crate::telemetry::outcome::Fault;
+use crate::telemetry::process;
+
+/// For each side, so that callers' mistakes do not crowd out an outage.
+const ERRORS_PER_FAULT: usize = 8;
+
+#[derive(Default)]
+struct Periods {
+    recent: Activity,
+    total: Activity,
+}
+
+pub fn render(gateway: &Gateway, is_store_up: bool) -> Option<String> {
+    let (catalog, meters) = (gateway.catalog(), gateway.telemetry.meters()?);
+    // In this order, so that no count is lower than its baseline.
+    let (baseline, points) = meters.history();
+    let (series, refusals) = (meters.snapshot(), meters.refusals());
+    let refused = |fault| baseline.refusals_since(fault, &refusals);
+
+    let mut all = Periods::default();
+    let (mut tools, mut shops) = (BTreeMap::<_, Periods>::new(), BTreeMap::<_, Periods>::new());
+    for (subject, Series { activity, .. }) in &series {
+        let recent = baseline.since(subject, activity);
+        let tool = tools.entry((&subject.endpoint, subject.name())).or_default();
+        for periods in [&mut all, tool, shops.entry(&subject.upstream).or_default()] {
+            periods.recent.add(&recent);
+            periods.total.add(activity);
+        }
+    }
+    let (window, uptime) = (baseline.age(), gateway.telemetry.started.elapsed().unwrap_or_default());
+    let tools = tools.iter().map(|((endpoint, name), Periods { recent, total })| {
+        let (recent, total) = (Summary::of(recent, window), Summary::of(total, uptime));
+        json!({ "endpoint": endpoint, "name": name, "recent": recent, "total": total })
+    });
+    let upstreams = catalog.upstreams.values().map(|upstream| {
+        json!({
+            "name": upstream.name,
+            "platform": upstream.platform_name.as_str(),
+            "url": upstream.base_url,
+            "isDown": upstream.breaker.is_open(),
+            "inFlight": upstream.queue.in_flight(),
+            "maxConcurrency": upstream.queue_size.in_flight,
+            "queued": upstream.queue.queued(),
+            "recent": Summary::of(&shops.remove(&upstream.name).unwrap_or_default().recent, window),
+        })
+    });
+    let reloads = gateway.reloads.borrow().clone();
+    let status = json!({
+        "version": env!("CARGO_PKG_VERSION"),
+        "now": unix_seconds(SystemTime::now()),
+        "uptimeSeconds": uptime.as_secs(),
+        "isReady": gateway.is_ready(),
+        "isRedisUp": gateway.store.is_shared().then_some(is_store_up),
+        "recentSeconds": window.as_secs(),
+        "recent": Summary::of(&all.recent, window),
+        "recentRefusals": {
+            "caller": refused(Fault::Caller),
+            "gateway": refused(Fault::Gateway),
+            "shop": refused(Fault::Shop),
+        },
+        "points": points,
+        "tools": Value::from_iter(tools),
+        "upstreams": Value::from_iter(upstreams),
+        "errors": errors(&series, meters),
+        "reloads": {
+            "applied": reloads.applied,
+            "refused": reloads.refused,
+            "loadedAt": unix_seconds(reloads.loaded_at),
+            "error": reloads.error,
+        },
+        "connections": gateway.connections.taken(),
+        "streams": gateway.streams.taken(),
+        "sessions": gateway.store.count(Space::Session),
+        "cacheBytes": gateway.services.cache.bytes(),
+        "memoryBytes": process::resident_bytes(),
+    });
+    Some(status.to_string())
+}
+
+/// The latest of each kind, newest first.
+fn errors(series: &[(Subject, Series)], meters: &Meters) -> Value {
+    let failures = series.iter().flat_map(|(subject, series)| {
+        series.failures.iter().map(move |it| (it.at, it.outcome, it.count, Some((subject, it))))
+    });
+    let refusals = meters.refusals().into_iter().map(|(outcome, it)| (it.at, outcome, it.count, None));
+    let mut errors: Vec<_> = failures.chain(refusals).collect();
+    errors.sort_by_key(|&(at, ..)| Reverse(at));
+    let mut shown = BTreeMap::<_, usize>::new();
+    errors.retain(|(_, outcome, ..)| {
+        let shown = shown.entry(outcome.fault().name()).or_default();
+        *shown += 1;
+        *shown <= ERRORS_PER_FAULT
+    });
+    Value::from_iter(errors.into_iter().map(|(at, outcome, count, call)| {
+        let call = call.map(|(subject, latest)| {
+            json!({
+                "endpoint": subject.endpoint,
+                "name": subject.name(),
+                "status": latest.status,
+                "requestId": latest.request_id.to_str().ok(),
+            })
+        });
+        let fault = outcome.fault().name();
+        json!({ "at": unix_seconds(at), "outcome": outcome.name(), "fault": fault, "count": count, "call": call })
+    }))
+}

@@ -1,0 +1,90 @@
+//! Runs the shopper's code, for a tool or for a page.
+
+use std::sync::Arc;
+
+use http::header::{AUTHORIZATION, COOKIE};
+use serde_json::Value;
+
+use super::failure::NEVER_SENT;
+use super::{Content, Era, Failure, Scope, ToolResult};
+use crate::catalog::Tool;
+use crate::client::ShopError;
+use crate::shopper::{Error, ShopperCall, ShopperTool};
+use crate::store::Rate;
+use crate::support::fingerprint::Fingerprint;
+use crate::support::json::Json;
+
+/// `arguments` have been validated.
+pub async fn run_tool(
+    scope: &Arc<Scope>,
+    tool: &Tool,
+    kind: ShopperTool,
+    arguments: Json<'_>,
+) -> Result<ToolResult, Failure> {
+    if kind == ShopperTool::CreateCheckout {
+        limit_new_checkouts(scope).await?;
+    }
+    let arguments = Arc::new(serde_json::from_str::<Value>(arguments.text()).unwrap_or_default());
+    let work = move |call: ShopperCall| {
+        let arguments = arguments.clone();
+        async move { kind.run(&call, &arguments).await }
+    };
+    let (result, outcome) = run(scope, !tool.read_only, work).await?;
+    Ok(ToolResult { outcome, ..Content::Json(result.to_string().into()).into() })
+}
+
+/// A shop that refuses the customer's token has done nothing, so `work` runs once more if renewing gives another.
+pub async fn run<T: Send + 'static, F>(
+    scope: &Arc<Scope>,
+    is_write: bool,
+    work: impl Fn(ShopperCall) -> F + Send + Sync + 'static,
+) -> Result<T, Failure>
+where
+    F: Future<Output = Result<T, Error>> + Send + 'static,
+{
+    let (own, call) = (scope.clone(), shopper_call(scope)?);
+    let with_login = async move {
+        let attempt = || work(ShopperCall { customer: own.caller.customer(), ..call.clone() });
+        let Some(signed_in) = &own.caller.signed_in else { return attempt().await };
+        signed_in.renew_if_due(&own.client).await?;
+        match attempt().await {
+            Err(Error::Shop { error: ShopError::LoginEnded, .. }) if signed_in.renew(&own.client).await? => {
+                attempt().await
+            }
+            result => result,
+        }
+    };
+    let finished = scope.client.run_uncancelled(is_write && scope.era == Era::Legacy, with_login).await;
+    finished.unwrap_or_else(|late| Err(late.into())).map_err(|error| match error {
+        Error::BadArguments(message) => Failure::BadArguments(message),
+        Error::NotFound(message) => Failure::Declined(message.into()),
+        Error::NeedsSignIn => Failure::Unauthenticated("This needs a signed-in customer.".into()),
+        Error::Shop { error, effect } => {
+            let is_untouched = is_write && !scope.client.has_written();
+            Failure::of_shop(error, &scope.endpoint, effect.or(is_untouched.then_some(NEVER_SENT)))
+        }
+    })
+}
+
+fn shopper_call(scope: &Scope) -> Result<ShopperCall, Failure> {
+    let (endpoint, mut headers) = (&scope.endpoint, scope.caller.headers.clone());
+    let cart_header = endpoint.upstream.conventions.cart_header;
+    headers.retain(|(name, _)| name != AUTHORIZATION && name != COOKIE && Some(name) != cart_header);
+    Ok(ShopperCall {
+        settings: endpoint.shopper.clone().ok_or(Failure::NoSuchEndpoint)?,
+        client: scope.client.clone(),
+        telemetry: scope.gateway.telemetry.clone(),
+        rates: endpoint.caller_rates.clone(),
+        headers,
+        customer: None,
+    })
+}
+
+/// One address may take a tenth of the room for checkouts, so that it cannot keep others from starting one.
+async fn limit_new_checkouts(Scope { gateway, endpoint, caller, .. }: &Scope) -> Result<(), Failure> {
+    let Some(shopper) = endpoint.shopper.as_ref().filter(|_| !endpoint.address_rates.is_empty()) else { return Ok(()) };
+    let calls = u32::try_from(gateway.catalog().config().limits.records.get() / 10).unwrap_or(u32::MAX).max(10);
+    let counter = Fingerprint::of("new checkouts", &[&caller.network().to_be_bytes()]);
+    let rate = Rate { calls, per: shopper.config.checkout_lifetime.0 };
+    gateway.store.charge(&[(counter, &[rate])]).await.map_err(Failure::RateLimited)
+}

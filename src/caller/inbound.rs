@@ -1,0 +1,51 @@
+//! An HTTP request without its body, and the endpoint that it has reached.
+
+use std::net::IpAddr;
+use std::sync::Arc;
+
+use http::{HeaderMap, HeaderName, HeaderValue};
+
+use crate::auth::sign_in::AuthServer;
+use crate::catalog::Endpoint;
+use crate::gateway::Gateway;
+use crate::support::fingerprint::Fingerprint;
+
+pub static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
+
+#[derive(Clone, Copy)]
+pub struct Inbound<'a> {
+    pub gateway: &'a Arc<Gateway>,
+    pub endpoint: &'a Arc<Endpoint>,
+    pub headers: &'a HeaderMap,
+    pub query: Option<&'a str>,
+    pub address: IpAddr,
+}
+
+impl Inbound<'_> {
+    /// Present on an endpoint with `signIn`.
+    pub fn auth_server(&self) -> Option<AuthServer> {
+        let (endpoint, upstream) = (self.endpoint, &self.endpoint.upstream);
+        let realm = [endpoint.prefix(), upstream.platform_name.as_str(), &upstream.name].map(str::as_bytes);
+        Some(AuthServer {
+            sign_in: endpoint.sign_in.clone()?,
+            realm: Fingerprint::of("realm", &realm),
+            upstream: upstream.clone(),
+            store: self.gateway.store.clone(),
+            services: self.gateway.services.clone(),
+            network: network_of(self.address),
+            forwarded_for: self.forwarded_for(),
+        })
+    }
+
+    pub fn forwarded_for(&self) -> (HeaderName, HeaderValue) {
+        (FORWARDED_FOR.clone(), self.address.to_string().try_into().unwrap_or(HeaderValue::from_static("unknown")))
+    }
+}
+
+/// One client network: a single IPv6 customer has a whole /64.
+pub(super) fn network_of(address: IpAddr) -> u128 {
+    match address {
+        IpAddr::V4(address) => address.to_bits().into(),
+        IpAddr::V6(address) => address.to_bits() | u128::from(u64::MAX),
+    }
+}

@@ -1,0 +1,195 @@
+//! The authorization route: GET checks a client's request and shows the form, POST takes the password.
+//!
+//! Nothing is stored in between. The checked request travels in the form, sealed to a cookie of that browser.
+
+use std::time::Duration;
+
+use http::header::{COOKIE, SET_COOKIE};
+use http::{HeaderMap, Method};
+use serde::{Deserialize, Serialize};
+use url::Url;
+
+use super::form::{Form, MALFORMED, OTHER_RESOURCE};
+use super::page::{Notice, Page, Prompt};
+use crate::auth::sign_in::{AuthServer, Consent, Denial, Moment, redirect};
+use crate::call::Failure;
+use crate::caller::Inbound;
+use crate::pages::{Language, is_cross_site, see_other};
+use crate::web::Response;
+
+const FORM_LIFETIME: Duration = Duration::from_secs(30 * 60);
+const PURPOSE: &str = "sign-in form 1";
+const MAX_STATE_BYTES: usize = 4096;
+const MAX_EMAIL_BYTES: usize = 254;
+/// Symfony's own limit.
+const MAX_PASSWORD_BYTES: usize = 4096;
+
+/// A request whose client and redirect URI are known to belong together.
+#[derive(Serialize, Deserialize)]
+struct Pending {
+    consent: Consent,
+    state: Option<String>,
+    client_name: Option<String>,
+    is_listed: bool,
+    language: String,
+    expires_at: Moment,
+}
+
+pub async fn respond(
+    inbound: Inbound<'_>,
+    server: &AuthServer,
+    method: &Method,
+    body: &[u8],
+) -> Result<Response, Failure> {
+    let page = Page::new(inbound.endpoint, Language::of_browser(inbound.headers).unwrap_or(Language::English));
+    match *method {
+        Method::GET | Method::HEAD => Ok(start(inbound, server, page).await),
+        Method::POST => Ok(finish(inbound, server, page, body).await),
+        _ => Err(Failure::WrongHttpMethod("GET, HEAD, POST")),
+    }
+}
+
+async fn start(inbound: Inbound<'_>, server: &AuthServer, mut page: Page<'_>) -> Response {
+    let Some(query) = Form::parse(inbound.query.unwrap_or_default().as_bytes()) else {
+        return page.stop(Notice::BadRequest(MALFORMED), None);
+    };
+    let asked_language = query.get("ui_locales").and_then(|tags| tags.split(' ').find_map(Language::from_tag));
+    page.language = asked_language.unwrap_or(page.language);
+    let (pending, back) = match read_request(server, &query, page.language).await {
+        Ok(read) => read,
+        Err(denial) => return page.stop(denial.into(), None),
+    };
+    if let Some((error, reason)) = fault_in(&query, inbound) {
+        let location = pending.location(inbound, &back, &[("error", error), ("error_description", reason)]);
+        // Anyone can register any site, and must not get a link on the shop's domain that leads there unasked.
+        if pending.is_listed || redirect::is_loopback(&back) {
+            return see_other(&location);
+        }
+        return page.stop(Notice::BadRequest(reason), Some((redirect::destination(&back), &location)));
+    }
+
+    // An earlier cookie is kept, so that a form in another tab stays valid.
+    let browser = cookie_in(inbound).map_or_else(|| format!("{:032x}", rand::random::<u128>()), str::to_owned);
+    let sealed = server.seal(PURPOSE, browser.as_bytes(), &serde_json::to_vec(&pending).unwrap_or_default());
+    let mut response = page.ask(pending.prompt(&back, &sealed, ""), None);
+    let secure = if is_secure(inbound) { "; Secure" } else { "" };
+    let cookie = format!("{}={browser}; Path=/; HttpOnly; SameSite=Lax{secure}", cookie_name(inbound));
+    response.headers_mut().extend(cookie.try_into().ok().map(|cookie| (SET_COOKIE, cookie)));
+    response
+}
+
+async fn read_request(server: &AuthServer, query: &Form<'_>, language: Language) -> Result<(Pending, Url), Denial> {
+    let client_id = query.get("client_id").ok_or(Denial::Invalid("the client_id is missing"))?;
+    let redirect_uri = query.get("redirect_uri").ok_or(Denial::Invalid("the redirect_uri is missing"))?;
+    if query.get("state").is_some_and(|state| state.len() > MAX_STATE_BYTES) {
+        return Err(Denial::Invalid("the state is longer than 4096 bytes"));
+    }
+    let client = server.client(client_id).await?;
+    let is_registered = client.metadata.redirect_uris.iter().any(|uri| redirect::matches(uri, redirect_uri));
+    let back = Url::parse(redirect_uri).ok().filter(|_| is_registered);
+    let pending = Pending {
+        consent: Consent {
+            client_id: client_id.into(),
+            redirect_uri: redirect_uri.into(),
+            code_challenge: query.get("code_challenge").unwrap_or_default().into(),
+        },
+        state: query.get("state").map(str::to_owned),
+        client_name: client.metadata.client_name,
+        is_listed: client.is_listed,
+        language: language.tag().into(),
+        expires_at: Moment::after(FORM_LIFETIME),
+    };
+    Ok((pending, back.ok_or(Denial::Invalid("the redirect_uri is not one of this client's"))?))
+}
+
+/// The OAuth error and its reason. Scopes are not looked at, since there is only one.
+fn fault_in(query: &Form<'_>, inbound: Inbound<'_>) -> Option<(&'static str, &'static str)> {
+    let is_digest =
+        |text: &str| text.len() == 43 && text.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
+    if query.get("response_type") != Some("code") {
+        Some(("unsupported_response_type", "the response_type must be code"))
+    } else if query.get("code_challenge_method") != Some("S256") || !query.get("code_challenge").is_some_and(is_digest)
+    {
+        Some(("invalid_request", "PKCE with S256 is required"))
+    } else if !query.is_for(inbound.endpoint) {
+        Some(("invalid_target", OTHER_RESOURCE))
+    } else {
+        None
+    }
+}
+
+async fn finish(inbound: Inbound<'_>, server: &AuthServer, mut page: Page<'_>, body: &[u8]) -> Response {
+    let posted = Form::parse(body).filter(|_| !is_cross_site(inbound.headers));
+    let Some((form, (pending, back))) = posted.as_ref().and_then(|form| Some((form, reopen(inbound, server, form)?)))
+    else {
+        return page.stop(Notice::StaleForm, None);
+    };
+    page.language = Language::from_tag(&pending.language).unwrap_or(page.language);
+    if form.get("cancel").is_some() {
+        return see_other(&pending.location(inbound, &back, &[("error", "access_denied")]));
+    }
+    let email = form.get("email").map(str::trim).filter(|email| (1..=MAX_EMAIL_BYTES).contains(&email.len()));
+    let password = form.get("password").filter(|password| password.len() <= MAX_PASSWORD_BYTES);
+    let outcome = match email.zip(password) {
+        Some((email, password)) => server.sign_in(pending.consent.clone(), email, password).await,
+        None => Err(Denial::ShopRefused),
+    };
+    match outcome {
+        Ok(code) => see_other(&pending.location(inbound, &back, &[("code", &code)])),
+        Err(denial) => {
+            let prompt = pending.prompt(&back, form.get("request").unwrap_or_default(), email.unwrap_or_default());
+            page.ask(prompt, Some(denial.into()))
+        }
+    }
+}
+
+fn reopen(inbound: Inbound<'_>, server: &AuthServer, form: &Form<'_>) -> Option<(Pending, Url)> {
+    let plain = server.open(PURPOSE, cookie_in(inbound)?.as_bytes(), form.get("request")?)?;
+    let pending = serde_json::from_slice::<Pending>(&plain).ok().filter(|it| !it.expires_at.has_passed())?;
+    let back = Url::parse(&pending.consent.redirect_uri).ok()?;
+    Some((pending, back))
+}
+
+impl Pending {
+    fn prompt<'a>(&'a self, back: &'a Url, sealed: &'a str, email: &'a str) -> Prompt<'a> {
+        Prompt {
+            client_name: self.client_name.as_deref(),
+            is_listed: self.is_listed,
+            destination: redirect::destination(back),
+            is_on_device: back.scheme() != "https",
+            sealed,
+            email,
+        }
+    }
+
+    /// The way back to the client. `iss` lets it see which server has answered (RFC 9207).
+    fn location(&self, inbound: Inbound<'_>, back: &Url, answer: &[(&str, &str)]) -> String {
+        let mut url = back.clone();
+        let state = self.state.iter().map(|state| ("state", state));
+        url.query_pairs_mut()
+            .extend_pairs(answer)
+            .extend_pairs(state)
+            .append_pair("iss", &super::issuer(inbound.endpoint));
+        url.into()
+    }
+}
+
+fn is_secure(inbound: Inbound<'_>) -> bool {
+    inbound.endpoint.base_url.starts_with("https:")
+}
+
+/// The prefix keeps other hosts of the shop's domain from setting it.
+fn cookie_name(inbound: Inbound<'_>) -> &'static str {
+    if is_secure(inbound) { "__Host-shopmcp-sign-in" } else { "shopmcp-sign-in" }
+}
+
+fn cookie_in(inbound: Inbound<'_>) -> Option<&str> {
+    cookie(inbound.headers, cookie_name(inbound))
+        .filter(|it| it.len() == 32 && it.bytes().all(|c| c.is_ascii_hexdigit()))
+}
+
+/// Read as bytes, since the shop's own cookies come along and may hold anything.
+fn cookie<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    let mut pairs = headers.get_all(COOKIE).iter().flat_map(|line| line.as_bytes().split(|&byte| byte == b';'));
+    pairs.find_map(|pair| str::from_utf8(pair).ok()?.trim().strip_prefix(name)?.strip_prefix('='))
+}

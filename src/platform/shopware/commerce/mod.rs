@@ -1,0 +1,90 @@
+//! Catalog, cart and checkout on Shopware.
+//!
+//! A cart's token is never given settings, since it would then expire. The cart is priced from another context: the
+//! customer's, or one that all shoppers share.
+
+mod account;
+mod addresses;
+mod api;
+mod basket;
+mod cart;
+mod catalog;
+mod checkout;
+mod guest;
+mod methods;
+mod orders;
+mod parked;
+mod payments;
+mod quote;
+mod undo;
+
+use std::sync::Arc;
+
+use async_trait::async_trait;
+use serde_json::Value;
+
+use super::Shopware;
+use crate::platform::commerce::{
+    Account, Carts, Catalog, Checkouts, Commerce, Orders, Payments, PhpJson, Result, Shop, Shopper, money,
+};
+use api::StoreApi;
+
+/// The most that one request may ask for.
+const MAX_LIMIT: usize = 100;
+
+#[async_trait]
+impl Commerce for Shopware {
+    async fn enter(&self, shopper: Shopper) -> Result<Arc<dyn Shop>> {
+        Ok(Arc::new(StoreApi::enter(shopper).await?))
+    }
+}
+
+#[async_trait]
+impl Shop for StoreApi {
+    async fn currency(&self) -> Result<&str> {
+        Ok(&self.context().await?.currency)
+    }
+
+    fn catalog(&self) -> Box<dyn Catalog + '_> {
+        Box::new(catalog::StoreCatalog(self))
+    }
+
+    fn carts(&self) -> Box<dyn Carts + '_> {
+        Box::new(cart::StoreCarts(self))
+    }
+
+    fn account(&self) -> Box<dyn Account + '_> {
+        Box::new(account::StoreAccount(self))
+    }
+
+    fn checkouts(&self) -> Box<dyn Checkouts + '_> {
+        Box::new(checkout::StoreCheckouts(self))
+    }
+
+    fn payments(&self) -> Option<Box<dyn Payments + '_>> {
+        Some(Box::new(payments::StorePayments(self)))
+    }
+
+    fn orders(&self) -> Box<dyn Orders + '_> {
+        Box::new(orders::StoreOrders(self))
+    }
+}
+
+fn amount(major: &Value, currency: &str) -> Option<i64> {
+    Some(money::minor(major.number()?, currency))
+}
+
+/// Shopware's `includes`, from each alias with its fields separated by spaces.
+fn includes(fields: &[(&str, &str)]) -> Value {
+    fields.iter().map(|(alias, names)| (*alias, Value::from_iter(names.split(' ')))).collect()
+}
+
+/// The plain field is null on a variant, and wherever the language has no text of its own.
+fn translated(entity: &Value, field: &str) -> Option<String> {
+    entity["translated"][field].filled().or_else(|| entity[field].filled())
+}
+
+/// Any other text in the place of an id fails a whole request.
+fn is_id(text: &str) -> bool {
+    text.len() == 32 && text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+}

@@ -1,0 +1,130 @@
+//! Addresses in Glue's form, and a customer's saved ones.
+
+use async_trait::async_trait;
+use serde_json::{Value, json};
+
+use super::{Glue, Sender, segment};
+use crate::client::ShopError;
+use crate::platform::commerce::{Account, Address, Buyer, Field, Notice, PhpJson, Profile, Result};
+
+/// Glue insists on a salutation. This one assumes nothing about the buyer.
+const NO_SALUTATION: &str = "n/a";
+
+pub(super) struct GlueAccount<'a>(pub &'a Glue);
+
+#[async_trait]
+impl Account for GlueAccount<'_> {
+    async fn profile(&self) -> Result<Profile> {
+        let reference = self.reference()?;
+        let read = async |target: String| self.0.get(&target, Sender::Shopper, None).await?.ok();
+        let (customer, saved) = tokio::try_join!(
+            read(format!("/customers/{reference}")),
+            read(format!("/customers/{reference}/addresses"))
+        )?;
+        let (customer, mut saved) = (&customer["data"]["attributes"], saved["data"].list().to_vec());
+        saved.sort_by_key(|address| address["attributes"]["isDefaultShipping"] != true);
+        let with_id = |saved: &Value| Address { id: saved["id"].text(), ..address_of(&saved["attributes"]) };
+        Ok(Profile {
+            buyer: Buyer {
+                email: customer["email"].text(),
+                first_name: customer["firstName"].text(),
+                last_name: customer["lastName"].text(),
+                salutation: customer["salutation"].text(),
+                ..Buyer::default()
+            },
+            billing: saved.iter().find(|address| address["attributes"]["isDefaultBilling"] == true).map(with_id),
+            addresses: saved.iter().map(with_id).collect(),
+        })
+    }
+
+    async fn check_login(&self) -> Result<()> {
+        self.0.get(&format!("/customers/{}", self.reference()?), Sender::Shopper, None).await?.ok().map(drop)
+    }
+}
+
+impl GlueAccount<'_> {
+    fn reference(&self) -> Result<String> {
+        self.0.shopper.customer.as_ref().and_then(|customer| segment(&customer.id)).ok_or(ShopError::LoginEnded)
+    }
+}
+
+pub(super) fn address_form(store: &Value, address: &Address, buyer: &Buyer) -> std::result::Result<Value, Notice> {
+    let (country, served) = (&address.address_country, &store["attributes"]["countries"]);
+    if served.each().next().is_some() && !served.each().any(|it| it["iso2Code"] == *country || it == country) {
+        return Err(Notice::undeliverable(country));
+    }
+    let (street, number) = split_street(&address.street_address).ok_or_else(|| {
+        Notice::error("missing", "This shop requires a house number in `street_address`.").at(Field::Address)
+    })?;
+    let mut form = json!({
+        "salutation": salutation(buyer), "firstName": address.first_name, "lastName": address.last_name,
+        "address1": street, "address2": number, "zipCode": address.postal_code, "city": address.address_locality,
+        "iso2Code": country,
+    });
+    for (name, value) in
+        [("address3", &address.extended_address), ("phone", &address.phone_number), ("company", &address.company)]
+    {
+        if !value.is_empty() {
+            form[name] = value.as_str().into();
+        }
+    }
+    Ok(form)
+}
+
+pub(super) fn salutation(buyer: &Buyer) -> &str {
+    if buyer.salutation.is_empty() { NO_SALUTATION } else { &buyer.salutation }
+}
+
+pub(super) fn address_of(attributes: &Value) -> Address {
+    Address {
+        first_name: attributes["firstName"].text(),
+        last_name: attributes["lastName"].text(),
+        company: attributes["company"].text(),
+        street_address: format!("{} {}", attributes["address1"].text(), attributes["address2"].text()).trim().into(),
+        extended_address: attributes["address3"].text(),
+        postal_code: attributes["zipCode"].text(),
+        address_locality: attributes["city"].text(),
+        address_country: attributes["iso2Code"].text(),
+        phone_number: attributes["phone"].text(),
+        ..Address::default()
+    }
+}
+
+/// The street and the house number, which may stand before or after it.
+fn split_street(line: &str) -> Option<(String, String)> {
+    let words: Vec<_> = line.split([' ', ',']).filter(|word| !word.is_empty()).collect();
+    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit()) && !word.ends_with('.');
+    let is_suffix = |word: &str| word.chars().count() == 1;
+    let (street, number) = match words.iter().rposition(|word| !is_number(word) && !is_suffix(word)) {
+        Some(last) if words.get(last + 1).is_some_and(|word| is_number(word)) => words.split_at(last + 1),
+        Some(_) if is_number(words[0]) => (&words[1..], &words[..1]),
+        // Such as `Hauptstr.5`.
+        _ => {
+            let (street, number) = line.split_at(line.find(|c: char| c.is_ascii_digit()).filter(|at| *at > 0)?);
+            return Some((street.trim().to_owned(), number.to_owned()));
+        }
+    };
+    Some((street.join(" "), number.join(" ")))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn finds_the_house_number_where_people_write_it() {
+        for (line, street, number) in [
+            ("Hafenweg 4", "Hafenweg", "4"),
+            ("Straße des 17. Juni 135 a", "Straße des 17. Juni", "135 a"),
+            ("Ringstraße 12-14/3", "Ringstraße", "12-14/3"),
+            ("221b Baker Street", "Baker Street", "221b"),
+            ("12, rue de la Paix", "rue de la Paix", "12"),
+            ("Hauptstr.5", "Hauptstr.", "5"),
+        ] {
+            assert_eq!(split_street(line), Some((street.into(), number.into())));
+        }
+        for line in ["Am Markt", "", "12"] {
+            assert_eq!(split_street(line), None);
+        }
+    }
+}

@@ -1,0 +1,83 @@
+//! One call of one shopper, and how it reaches their shop.
+
+use std::sync::Arc;
+
+use http::{HeaderName, HeaderValue};
+
+use super::arguments::{self, Context};
+use super::id::IdSigner;
+use super::{Error, ShopperSettings};
+use crate::client::{self, Client, ShopError};
+use crate::platform::commerce::{CartKey, Notice, Shop, Shopper};
+use crate::platform::login::Customer;
+use crate::store::{Rate, Store};
+use crate::support::fingerprint::Fingerprint;
+use crate::telemetry::Telemetry;
+use crate::write::Guard;
+
+#[derive(Clone)]
+pub struct ShopperCall {
+    pub settings: Arc<ShopperSettings>,
+    pub client: Arc<Client>,
+    pub telemetry: Arc<Telemetry>,
+    /// What one cart or checkout may be called at.
+    pub rates: Vec<Rate>,
+    /// The caller's headers that select a sales channel or store.
+    pub headers: Vec<(HeaderName, HeaderValue)>,
+    pub customer: Option<Customer>,
+}
+
+impl ShopperCall {
+    pub(super) fn store(&self) -> &Store {
+        &self.client.services.store
+    }
+
+    pub(super) fn ids(&self) -> IdSigner<'_> {
+        let customer = self.customer.as_ref().map(|customer| customer.id.as_str());
+        IdSigner { keyring: &self.settings.keyring, scope: &self.settings.scope, customer }
+    }
+
+    /// Counts the call against the cart or checkout that it names.
+    pub(super) async fn limit(&self, kind: &str, id: &str) -> Result<(), Error> {
+        let charged = self.store().charge(&[(Fingerprint::of(kind, &[id.as_bytes()]), &self.rates)]).await;
+        Ok(charged.map_err(ShopError::Throttled)?)
+    }
+
+    pub(super) async fn guard(&self, key: &CartKey) -> Result<Guard, Error> {
+        Ok(Guard::acquire(&self.client, Some(client::Context::Cart(key.token.as_bytes()))).await?)
+    }
+
+    /// `context` with the configured language and currency where it has none.
+    pub(super) fn with_defaults(&self, context: &Context) -> Context {
+        let config = &self.settings.config;
+        let language = context.language.as_deref().and_then(arguments::language_tag);
+        Context {
+            language: language.or_else(|| arguments::language_tag(config.locale.as_ref()?)),
+            currency: context.currency.as_ref().or(config.currency.as_ref()).map(|code| code.to_ascii_uppercase()),
+        }
+    }
+
+    pub(super) async fn enter(&self, context: &Context) -> Result<Arc<dyn Shop>, Error> {
+        let (config, Context { language, currency }) = (&self.settings.config, self.with_defaults(context));
+        let shopper = Shopper {
+            client: self.client.clone(),
+            keyring: self.settings.keyring.clone(),
+            headers: self.headers.clone(),
+            customer: self.customer.clone(),
+            language,
+            currency,
+            storefront_url: config.storefront_url.as_ref().map(|url| url.0.as_str().trim_end_matches('/').to_owned()),
+            catalog_cache: config.cache.filter(|_| self.customer.is_none()).map(|span| span.0),
+        };
+        Ok(self.settings.commerce.enter(shopper).await?)
+    }
+
+    /// Says so if amounts are not in the currency that was asked for.
+    pub(super) fn currency_notice(&self, context: &Context, actual: &str) -> Option<Notice> {
+        let wanted = self.with_defaults(context).currency.filter(|wanted| wanted != actual)?;
+        Some(Notice::warning(
+            "currency_unavailable",
+            format!("{wanted} is not available here. Amounts are in {actual}."),
+        ))
+    }
+}

@@ -1,0 +1,125 @@
+//! A checkout in the store: a version byte and its sealed record, since that holds a buyer's details and shop tokens.
+//!
+//! Every change is a compare-and-set, so even without its lock an order is claimed only once.
+
+use std::time::Duration;
+
+use bytes::Bytes;
+
+use super::{Record, Stage};
+use crate::client::{Context, ShopError};
+use crate::shopper::{Error, ShopperCall, stored};
+use crate::store::{Access, Lock, Space, StoreError};
+use crate::support::fingerprint::Fingerprint;
+use crate::support::time::unix_now;
+
+/// Version 1 has a subset of the fields, and opens the same way.
+const VERSION: u8 = 2;
+const PURPOSE: &str = "checkout";
+/// How long a checkout is kept once its order was sent.
+const ORDER_MEMORY: Duration = Duration::from_secs(30 * 24 * 60 * 60);
+const RETRY_PAUSE: Duration = Duration::from_millis(200);
+
+pub const NO_CHECKOUT: Error = Error::NotFound(
+    "There is no such checkout, or it has expired. If it may have been ordered, have the buyer look for the shop's \
+     confirmation before you start another.",
+);
+
+/// A record, and what the store holds of it.
+pub struct Checkout {
+    pub call: ShopperCall,
+    pub record: Record,
+    /// The sealed record that a change expects to find, and its JSON.
+    stored: Option<(Bytes, Vec<u8>)>,
+    /// What this call has tried to store without learning whether it arrived.
+    unconfirmed: Vec<Bytes>,
+    /// Lets one call at a time work on an open checkout.
+    pub lock: Option<Lock>,
+}
+
+impl Checkout {
+    pub fn new(call: &ShopperCall, record: Record) -> Self {
+        Self { call: call.clone(), record, stored: None, unconfirmed: Vec::new(), lock: None }
+    }
+
+    /// A signed-in caller, who can only be its owner, brings the current login.
+    pub async fn load(call: &ShopperCall, link: &str) -> Result<Self, Error> {
+        let sealed = call.store().get(Space::Checkout, key_of(call, link)).await?.ok_or(NO_CHECKOUT)?;
+        let [1..=VERSION, rest @ ..] = &*sealed else { return Err(NO_CHECKOUT) };
+        let json = call.settings.keyring.open(PURPOSE, link.as_bytes(), rest).ok_or(NO_CHECKOUT)?;
+        let record = stored::decode_record(&json).filter(|it| it.stage.was_sent() || it.expires > unix_now());
+        let mut record = record.ok_or(NO_CHECKOUT)?;
+        if let (Some(owner), Some(customer)) = (&mut record.owner, &call.customer) {
+            *owner = customer.into();
+        }
+        Ok(Self { stored: Some((sealed, json)), ..Self::new(call, record) })
+    }
+
+    /// Waits until no other call works on it.
+    pub async fn hold(call: &ShopperCall, link: &str) -> Result<Self, Error> {
+        let lock =
+            call.client.lock(call.client.lock_name(Context::Checkout(link.as_bytes())), Access::Exclusive).await?;
+        Ok(Self { lock: Some(lock), ..Self::load(call, link).await? })
+    }
+
+    /// Fails if another call has changed the record since it was read.
+    pub async fn save(&mut self) -> Result<(), Error> {
+        if self.swap().await? { Ok(()) } else { Err(ShopError::from(StoreError::Unavailable).into()) }
+    }
+
+    /// For what came of an order: waits out an outage of the store, however long.
+    pub async fn save_outcome(&mut self) {
+        let mut has_warned = false;
+        while let Err(error) = self.overwrite().await {
+            if !std::mem::replace(&mut has_warned, true) {
+                let order = if let Stage::Placed(placed) = &self.record.stage { &placed.number } else { "" };
+                let reference = &self.record.progress.reference;
+                tracing::warn!(reference, order, %error, "the outcome of an order cannot be stored yet");
+            }
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    /// Another call's version stands, unless this one knows of a placed order.
+    async fn overwrite(&mut self) -> Result<(), StoreError> {
+        while !self.swap().await? {
+            let current = self.call.store().get(Space::Checkout, key_of(&self.call, &self.record.link)).await?;
+            let is_ours =
+                current.as_ref().map_or(self.record.stage.was_sent(), |current| self.unconfirmed.contains(current));
+            if !is_ours && !matches!(self.record.stage, Stage::Placed(_)) {
+                break;
+            }
+            self.stored = current.map(|current| (current, Vec::new()));
+        }
+        Ok(())
+    }
+
+    async fn swap(&mut self) -> Result<bool, StoreError> {
+        let (record, json) = (&self.record, stored::encode_record(&self.record));
+        if self.unconfirmed.is_empty() && self.stored.as_ref().is_some_and(|(_, stored)| *stored == json) {
+            return Ok(true);
+        }
+        let sealed = self.call.settings.keyring.seal(PURPOSE, record.link.as_bytes(), &json).ok_or(StoreError::Full)?;
+        let (new, key) = (Bytes::from([&[VERSION], sealed.as_slice()].concat()), key_of(&self.call, &record.link));
+        let left = Duration::from_secs(record.expires.saturating_sub(unix_now()));
+        let lifetime = if record.stage.was_sent() { ORDER_MEMORY } else { left };
+        let expected = self.stored.as_ref().map(|(sealed, _)| &**sealed);
+        // An outage shows here at once, so only a change that was under way when it began stays unconfirmed.
+        if !self.unconfirmed.is_empty() {
+            self.call.store().ping().await?;
+        }
+        match self.call.store().swap(Space::Checkout, key, expected, Some(new.clone()), lifetime).await {
+            Ok(true) => (self.stored, self.unconfirmed) = (Some((new, json)), Vec::new()),
+            Ok(false) => return Ok(false),
+            Err(error) => {
+                self.unconfirmed.extend((error == StoreError::Unavailable).then_some(new));
+                return Err(error);
+            }
+        }
+        Ok(true)
+    }
+}
+
+fn key_of(call: &ShopperCall, link: &str) -> Fingerprint {
+    Fingerprint::of("checkout", &[call.settings.scope.as_bytes(), link.as_bytes()])
+}

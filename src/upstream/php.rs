@@ -1,0 +1,25 @@
+//! What PHP prints into an answer when `display_errors` is on.
+
+use std::sync::LazyLock;
+
+use regex::Regex;
+
+use crate::support::json::Json;
+use crate::support::pattern;
+
+const NOTICE: &str = r"(\s*(<br />\s*)?(<b>|PHP )?(Deprecated|Notice|Warning|Strict Standards)(</b>)?: (?s:.)*? on line (<b>)?[0-9]+(</b><br />)?)+\s*";
+
+/// The JSON before or after notices, which have not kept the script from its work.
+pub fn json_among_notices(text: &str) -> Option<Json<'_>> {
+    static LEADING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{NOTICE}")));
+    static TRAILING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{NOTICE}$")));
+    let rest = &text[LEADING.find(text).map_or(0, |notices| notices.end())..];
+    let json = Json::at_start_of(rest).filter(|json| json.is_object() || json.is_list())?;
+    let after = rest.trim_ascii_start().get(json.text().len()..)?;
+    (after.trim_ascii().is_empty() || TRAILING.is_match(after)).then_some(json)
+}
+
+pub fn has_fatal_error(text: &str) -> bool {
+    static FATAL: LazyLock<Regex> = LazyLock::new(|| pattern(r"(?m)^(<b>|PHP )?(Fatal|Parse) error(</b>)?: "));
+    FATAL.is_match(text)
+}

@@ -1,0 +1,192 @@
+//! Caps the requests in flight to a shop, with a bounded queue in front.
+//!
+//! Callers take turns, so one agent's burst delays that agent. When the queue is full, whoever holds the most of it
+//! gives way to a newcomer.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use crate::support::fingerprint::Fingerprint;
+
+#[derive(Clone, Copy, Debug)]
+pub struct QueueSize {
+    pub in_flight: usize,
+    pub waiting: usize,
+}
+
+#[derive(Default)]
+pub struct FairQueue {
+    state: Mutex<State>,
+    /// A moving average of how long the shop takes.
+    usual_micros: AtomicU64,
+}
+
+#[derive(Default)]
+struct State {
+    /// Taken from each new request, so that a reload can change it.
+    max_in_flight: usize,
+    in_flight: usize,
+    /// The callers in the order of their turns. No line is empty.
+    lines: VecDeque<Line>,
+}
+
+struct Line {
+    fairness_key: Fingerprint,
+    waiters: VecDeque<oneshot::Sender<Permit>>,
+}
+
+pub enum Admission {
+    Now(Permit),
+    Later(Turn),
+}
+
+/// The right to have one request in flight.
+pub struct Permit(Option<Arc<FairQueue>>);
+
+/// Resolves to a permit, or to nothing if it had to give way.
+pub struct Turn(oneshot::Receiver<Permit>);
+
+impl FairQueue {
+    /// `None` when there is no room in the queue.
+    pub fn enter(self: &Arc<Self>, fairness_key: Fingerprint, size: QueueSize) -> Option<Admission> {
+        let mut state = self.state.lock();
+        state.max_in_flight = size.in_flight;
+        self.admit_waiters(&mut state);
+        if state.in_flight < state.max_in_flight {
+            state.in_flight += 1;
+            return Some(Admission::Now(Permit(Some(self.clone()))));
+        }
+        if state.queued() >= size.waiting && !state.make_room(fairness_key, size.waiting) {
+            return None;
+        }
+        let (waiter, turn) = oneshot::channel();
+        match state.lines.iter_mut().find(|line| line.fairness_key == fairness_key) {
+            Some(line) => line.waiters.push_back(waiter),
+            None => state.lines.push_back(Line { fairness_key, waiters: [waiter].into() }),
+        }
+        Some(Admission::Later(Turn(turn)))
+    }
+
+    pub fn note_time(&self, time: Duration) {
+        let (usual, time) = (self.usual_micros.load(Relaxed), time.as_micros() as u64);
+        self.usual_micros.store(if usual == 0 { time } else { (usual * 7 + time) / 8 }, Relaxed);
+    }
+
+    /// How long most requests take, with a margin.
+    pub fn usual_time(&self) -> Duration {
+        Duration::from_micros(self.usual_micros.load(Relaxed) * 5 / 4)
+    }
+
+    pub fn in_flight(&self) -> usize {
+        self.state.lock().in_flight
+    }
+
+    pub fn queued(&self) -> usize {
+        self.state.lock().queued()
+    }
+
+    fn admit_waiters(self: &Arc<Self>, state: &mut State) {
+        while state.in_flight < state.max_in_flight
+            && let Some(mut line) = state.lines.pop_front()
+        {
+            match line.waiters.pop_front().map(|waiter| waiter.send(Permit(Some(self.clone())))) {
+                Some(Ok(())) => state.in_flight += 1,
+                // The waiter has left. The permit was never counted, so it must not be given back.
+                Some(Err(mut unused)) => unused.0 = None,
+                None => {}
+            }
+            if !line.waiters.is_empty() {
+                state.lines.push_back(line);
+            }
+        }
+    }
+}
+
+impl State {
+    fn queued(&self) -> usize {
+        self.lines.iter().map(|line| line.waiters.len()).sum()
+    }
+
+    fn make_room(&mut self, fairness_key: Fingerprint, queue: usize) -> bool {
+        self.lines.retain_mut(|line| {
+            line.waiters.retain(|waiter| !waiter.is_closed());
+            !line.waiters.is_empty()
+        });
+        if self.queued() < queue {
+            return true;
+        }
+        let own = self.lines.iter().find(|line| line.fairness_key == fairness_key).map_or(0, |line| line.waiters.len());
+        let longest = self.lines.iter_mut().max_by_key(|line| line.waiters.len());
+        longest.filter(|line| line.waiters.len() > own + 1).and_then(|line| line.waiters.pop_back()).is_some()
+    }
+}
+
+impl Drop for Permit {
+    fn drop(&mut self) {
+        if let Some(queue) = self.0.take() {
+            let mut state = queue.state.lock();
+            state.in_flight -= 1;
+            queue.admit_waiters(&mut state);
+        }
+    }
+}
+
+impl Future for Turn {
+    type Output = Option<Permit>;
+
+    fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Permit>> {
+        Pin::new(&mut self.0).poll(context).map(Result::ok)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+
+    use super::*;
+
+    const SIZE: QueueSize = QueueSize { in_flight: 1, waiting: 3 };
+
+    fn enqueue(queue: &Arc<FairQueue>, fairness_key: u128) -> Turn {
+        match queue.enter(Fingerprint(fairness_key), SIZE) {
+            Some(Admission::Later(turn)) => turn,
+            _ => panic!("expected to be queued"),
+        }
+    }
+
+    #[test]
+    fn a_newcomer_displaces_and_overtakes_a_burst() {
+        let queue = Arc::<FairQueue>::default();
+        let running = queue.enter(Fingerprint(1), SIZE);
+        let [first, mut second, third] = [(); 3].map(|()| enqueue(&queue, 1));
+        assert!(queue.enter(Fingerprint(1), SIZE).is_none());
+
+        let newcomer = enqueue(&queue, 2);
+        assert!(third.now_or_never().unwrap().is_none());
+        drop(running);
+        drop(first.now_or_never().unwrap().unwrap());
+        let _permit = newcomer.now_or_never().unwrap().unwrap();
+        assert!((&mut second).now_or_never().is_none());
+        assert_eq!((queue.in_flight(), queue.queued()), (1, 1));
+    }
+
+    #[test]
+    fn waiters_that_left_hold_neither_queue_nor_permit() {
+        let queue = Arc::<FairQueue>::default();
+        let running = queue.enter(Fingerprint(1), SIZE);
+        for _ in 0..10 {
+            drop(enqueue(&queue, 1));
+        }
+        let never_polled = enqueue(&queue, 1);
+        drop(running);
+        drop(never_polled);
+        assert_eq!((queue.in_flight(), queue.queued()), (0, 0));
+    }
+}
