@@ -50,7 +50,7 @@ async function journey(call, page) {
   const { id: cartId } = await call("create_cart", { cart: { line_items: [line(tent, 1)] } });
   const lines = [line(tent, 1), line(mug.variants[0], 10), line(tarp.variants[0], 1)];
   const cart = await call("update_cart", { id: cartId, cart: { line_items: lines, discounts: { codes: ["WELCOME10"] } } });
-  assert.deepEqual(codesOf(cart), ["out_of_stock"]);
+  assert.deepEqual(codesOf(cart), ["out_of_stock", "estimate"]);
 
   const { id, status } = await call("create_checkout", { checkout: { cart_id: cartId } });
   assert.equal(status, "incomplete");

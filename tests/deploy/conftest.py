@@ -17,6 +17,7 @@ CONFIG = """
 listen: 127.0.0.1:{port}
 admin: 127.0.0.1:{admin_port}
 adminToken: {token}
+secret: a-secret-of-the-tests-0123456789abcdef
 publicUrl: https://shop.example.com
 redis: redis://127.0.0.1:{redis_port}
 trustedProxies: [127.0.0.1/32]
@@ -31,6 +32,7 @@ endpoints:
       echo: {{ request: GET /echo, description: The headers that the shop got. }}
       cached: {{ request: GET /cached, description: The same from the cache., cache: 1m }}
       broken: {{ request: GET /broken, description: Fails. }}
+  /shop/mcp: {{ upstream: shop, shopper: true }}
 """
 DOCUMENT = {"openapi": "3.1.0", "paths": {"/echo": {"get": {"operationId": "echo", "summary": "Echoes."}}}}
 
