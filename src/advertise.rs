@@ -22,7 +22,7 @@ pub fn respond(catalog: &Catalog, head: &Parts) -> Result<Response, Failure> {
     public_document(head, media_type, &document)
 }
 
-/// For any site to read and any cache to keep.
+/// Serves `document` with CORS open to every origin, and cacheable for an hour.
 pub fn public_document(head: &Parts, media_type: &'static str, document: &Value) -> Result<Response, Failure> {
     let body = document.to_string();
     let etag = format!("\"{}\"", Fingerprint::of("etag", &[body.as_bytes()]));
@@ -53,7 +53,7 @@ fn find(catalog: &Catalog, path: &str) -> Option<(&'static str, Value)> {
         return Some(("application/json", resource_metadata(catalog.endpoint(rest).or(first)?)));
     }
     if let Some(rest) = path.strip_prefix("/.well-known/oauth-authorization-server") {
-        // Clients of 2025-03-26 know only the bare path. With several shops, a guess could ask for the wrong password.
+        // Clients of 2025-03-26 know only the bare path. With several issuers, a guess could pick the wrong shop.
         let mut issuers = catalog.endpoints.values().filter(|endpoint| endpoint.sign_in.is_some());
         let only = issuers.next().filter(|_| rest.is_empty() && issuers.next().is_none());
         let endpoint = only.or_else(|| catalog.endpoint(rest))?;

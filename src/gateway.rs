@@ -22,7 +22,7 @@ const MAX_KNOWN_KEYS: u64 = 10_000;
 pub struct Gateway {
     catalog: ArcSwap<Catalog>,
     pub store: Store,
-    /// The store and the tasks again, with the cache, as each call takes them along.
+    /// What each call needs to reach the shop: the response cache, and handles to `store` and `tasks`.
     pub services: Arc<Services>,
     /// Whether the shop accepted an access key when it was last asked.
     pub known_keys: moka::future::Cache<Fingerprint, bool>,
@@ -72,7 +72,7 @@ impl Gateway {
         self.catalog.load_full()
     }
 
-    /// Calls under way finish on the catalog that they started with. A catalog that completes the start is no reload.
+    /// Calls under way keep their old catalog. `is_reload` is false when a document awaited since the start arrives.
     pub fn replace_catalog(&self, catalog: Catalog, is_reload: bool) {
         self.catalog.store(Arc::new(catalog));
         self.reloads.send_modify(|reloads| {
@@ -82,7 +82,7 @@ impl Gateway {
     }
 
     pub fn refuse_reload(&self, error: String) {
-        // Streams have nothing to report, so they are not woken.
+        // Returns false so that event streams are not woken: the tool list has not changed.
         self.reloads.send_if_modified(|reloads| {
             *reloads = Reloads { refused: reloads.refused + 1, error: Some(error), ..*reloads };
             false

@@ -9,11 +9,11 @@ use http::{HeaderMap, StatusCode};
 use super::Refusal;
 use crate::config::{Config, host_name, is_loopback};
 
-/// Without a token, being on this machine is the only proof, and a page that reaches it by DNS rebinding gives
-/// itself away by its Host. With one, any name will do, since no page but ours is ever given the token.
+/// Without `adminToken`, only a loopback peer with a loopback Host is let in, which also stops DNS rebinding. With it,
+/// any Host is accepted, since a rebinding page does not have the token.
 pub fn check_host(config: &Config, headers: &HeaderMap, peer: IpAddr) -> Result<(), Refusal> {
     let host = host_name(headers.get(HOST).and_then(|host| host.to_str().ok()).unwrap_or_default());
-    // A reload can take the token away, while the listener stays where it is.
+    // The peer is checked too, since a reload can remove the token from a listener on a public address.
     if config.admin_token.is_some() || (is_loopback(host) && peer.is_loopback()) {
         return Ok(());
     }

@@ -15,7 +15,7 @@ use crate::store::Space;
 use crate::telemetry::Outcome;
 use crate::telemetry::histogram::Histogram;
 use crate::telemetry::history::unix_seconds;
-use crate::telemetry::meters::{Activity, Meters, Series, Subject};
+use crate::telemetry::meters::{Activity, Meters, Series, SeriesKey};
 use crate::telemetry::{logs, process};
 use crate::upstream::Upstream;
 
@@ -66,18 +66,18 @@ impl fmt::Debug for Scrape {
     }
 }
 
-fn by_tool(subject: &Subject) -> Labels<'_> {
-    vec![("endpoint", &subject.endpoint), ("tool", &subject.tool)]
+fn by_tool(key: &SeriesKey) -> Labels<'_> {
+    vec![("endpoint", &key.endpoint), ("tool", &key.tool)]
 }
 
-fn by_upstream(subject: &Subject) -> Labels<'_> {
-    vec![("upstream", &subject.upstream)]
+fn by_upstream(key: &SeriesKey) -> Labels<'_> {
+    vec![("upstream", &key.upstream)]
 }
 
-fn durations(page: &mut Page<'_>, series: &[(Subject, Series)]) -> fmt::Result {
+fn durations(page: &mut Page<'_>, series: &[(SeriesKey, Series)]) -> fmt::Result {
     let mut tools = BTreeMap::<_, Activity>::new();
-    for (subject, series) in series {
-        tools.entry(by_tool(subject)).or_default().add(&series.activity);
+    for (key, series) in series {
+        tools.entry(by_tool(key)).or_default().add(&series.activity);
     }
     let each = |pick: fn(&Activity) -> &Histogram| tools.iter().map(move |(labels, it)| (labels, pick(it)));
     let help = "Time spent neither on the shop nor in line for it.";
@@ -88,30 +88,30 @@ fn durations(page: &mut Page<'_>, series: &[(Subject, Series)]) -> fmt::Result {
     page.histogram("shopmcp_queue_duration_seconds", help, QUEUE_BUCKETS, each(|it| &it.queue))
 }
 
-fn outcomes(page: &mut Page<'_>, series: &[(Subject, Series)], meters: &Meters) -> fmt::Result {
+fn outcomes(page: &mut Page<'_>, series: &[(SeriesKey, Series)], meters: &Meters) -> fmt::Result {
     let ending = |outcome: Outcome| vec![("outcome", outcome.name()), ("fault", outcome.fault().name())];
-    let requests = series.iter().flat_map(|(subject, series)| {
+    let requests = series.iter().flat_map(|(key, series)| {
         let counts = series.failures.iter().map(|it| (it.outcome, it.count)).chain([(Outcome::Ok, series.successes)]);
         counts.map(move |(outcome, count)| {
-            ([by_tool(subject), vec![("method", subject.method)], ending(outcome)].concat(), count)
+            ([by_tool(key), vec![("method", key.method)], ending(outcome)].concat(), count)
         })
     });
     page.counter("shopmcp_requests", "JSON-RPC requests.", requests)?;
     let refusals = meters.refusals().into_iter().map(|(outcome, refusals)| (ending(outcome), refusals.count));
     page.counter("shopmcp_refusals", "Connections and HTTP requests that never became a JSON-RPC request.", refusals)?;
 
-    let statuses = series.iter().flat_map(|(subject, series)| {
+    let statuses = series.iter().flat_map(|(key, series)| {
         series.statuses.iter().map(move |(status, count)| {
             let status = ("status", status.as_ref().map_or("none", |status| status.as_str()));
-            ([by_upstream(subject), vec![status]].concat(), *count)
+            ([by_upstream(key), vec![status]].concat(), *count)
         })
     });
     page.counter("shopmcp_upstream_responses", "Calls by the last status that they got from the shop.", statuses)
 }
 
-fn traffic(page: &mut Page<'_>, series: &[(Subject, Series)]) -> fmt::Result {
-    let tools = |count: fn(&Series) -> u64| series.iter().map(move |(subject, it)| (by_tool(subject), count(it)));
-    let shops = |count: fn(&Series) -> u64| series.iter().map(move |(subject, it)| (by_upstream(subject), count(it)));
+fn traffic(page: &mut Page<'_>, series: &[(SeriesKey, Series)]) -> fmt::Result {
+    let tools = |count: fn(&Series) -> u64| series.iter().map(move |(key, it)| (by_tool(key), count(it)));
+    let shops = |count: fn(&Series) -> u64| series.iter().map(move |(key, it)| (by_upstream(key), count(it)));
     page.counter("shopmcp_request_bytes", "JSON-RPC messages read.", tools(|it| it.request_bytes))?;
     page.counter("shopmcp_response_bytes", "JSON-RPC messages written.", tools(|it| it.response_bytes))?;
     page.counter("shopmcp_shop_calls", "JSON-RPC requests that needed the shop.", tools(|it| it.activity.shop_calls))?;
@@ -121,14 +121,14 @@ fn traffic(page: &mut Page<'_>, series: &[(Subject, Series)]) -> fmt::Result {
     page.counter("shopmcp_upstream_received_bytes", "Bodies from the shop, decompressed.", received)?;
 
     let cached = series.iter().filter(|(_, series)| series.cache_hits + series.cache_misses > 0);
-    let lookups = cached.flat_map(|(subject, series)| {
+    let lookups = cached.flat_map(|(key, series)| {
         [("hit", series.cache_hits), ("miss", series.cache_misses)]
-            .map(|(result, count)| ([by_tool(subject), vec![("result", result)]].concat(), count))
+            .map(|(result, count)| ([by_tool(key), vec![("result", result)]].concat(), count))
     });
     page.counter("shopmcp_cache_lookups", "Calls that asked the cache.", lookups)
 }
 
-/// Zero from the start, so that an alert sees the first one as an increase.
+/// Reports 0 for every shopper endpoint, so that an alert sees the first unknown order as an increase.
 fn orders(page: &mut Page<'_>, gateway: &Gateway, meters: &Meters) -> fmt::Result {
     let catalog = gateway.catalog();
     let shopping = catalog.endpoints.values().filter(|endpoint| endpoint.shopper.is_some());

@@ -19,7 +19,7 @@ use crate::web::{self, Response};
 
 const JSON: &str = "application/json";
 
-/// Nothing from elsewhere, no inline script, no markup from strings, no frames.
+/// The Content-Security-Policy: no other origins, inline scripts, HTML built from strings, or framing.
 const POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; \
     base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'";
 
@@ -70,7 +70,7 @@ async fn respond(gateway: Arc<Gateway>, request: Request<Incoming>, peer: IpAddr
     }
 }
 
-/// Off the threads that serve calls, since a report grows with the number of tools.
+/// Renders on a blocking thread, since a report grows with the number of tools and would delay calls.
 async fn report(
     media_type: &'static str,
     write: impl FnOnce() -> Option<String> + Send + 'static,

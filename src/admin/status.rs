@@ -9,11 +9,11 @@ use serde_json::{Value, json};
 use crate::gateway::Gateway;
 use crate::store::Space;
 use crate::telemetry::history::{Summary, unix_seconds};
-use crate::telemetry::meters::{Activity, Meters, Series, Subject};
+use crate::telemetry::meters::{Activity, Meters, Series, SeriesKey};
 use crate::telemetry::outcome::Fault;
 use crate::telemetry::process;
 
-/// For each side, so that callers' mistakes do not crowd out an outage.
+/// Capped per [`Fault`], so that callers' mistakes do not crowd out an outage.
 const ERRORS_PER_FAULT: usize = 8;
 
 #[derive(Default)]
@@ -24,17 +24,17 @@ struct Periods {
 
 pub fn render(gateway: &Gateway, is_store_up: bool) -> Option<String> {
     let (catalog, meters) = (gateway.catalog(), gateway.telemetry.meters()?);
-    // In this order, so that no count is lower than its baseline.
+    // The baseline is read first, so that subtracting it from the current counts cannot underflow.
     let (baseline, points) = meters.history();
     let (series, refusals) = (meters.snapshot(), meters.refusals());
     let refused = |fault| baseline.refusals_since(fault, &refusals);
 
     let mut all = Periods::default();
     let (mut tools, mut shops) = (BTreeMap::<_, Periods>::new(), BTreeMap::<_, Periods>::new());
-    for (subject, Series { activity, .. }) in &series {
-        let recent = baseline.since(subject, activity);
-        let tool = tools.entry((&subject.endpoint, subject.name())).or_default();
-        for periods in [&mut all, tool, shops.entry(&subject.upstream).or_default()] {
+    for (key, Series { activity, .. }) in &series {
+        let recent = baseline.since(key, activity);
+        let tool = tools.entry((&key.endpoint, key.name())).or_default();
+        for periods in [&mut all, tool, shops.entry(&key.upstream).or_default()] {
             periods.recent.add(&recent);
             periods.total.add(activity);
         }
@@ -90,10 +90,10 @@ pub fn render(gateway: &Gateway, is_store_up: bool) -> Option<String> {
 }
 
 /// The latest of each kind, newest first.
-fn errors(series: &[(Subject, Series)], meters: &Meters) -> Value {
-    let failures = series.iter().flat_map(|(subject, series)| {
-        series.failures.iter().map(move |it| (it.at, it.outcome, it.count, Some((subject, it))))
-    });
+fn errors(series: &[(SeriesKey, Series)], meters: &Meters) -> Value {
+    let failures = series
+        .iter()
+        .flat_map(|(key, series)| series.failures.iter().map(move |it| (it.at, it.outcome, it.count, Some((key, it)))));
     let refusals = meters.refusals().into_iter().map(|(outcome, it)| (it.at, outcome, it.count, None));
     let mut errors: Vec<_> = failures.chain(refusals).collect();
     errors.sort_by_key(|&(at, ..)| Reverse(at));
@@ -104,10 +104,10 @@ fn errors(series: &[(Subject, Series)], meters: &Meters) -> Value {
         *shown <= ERRORS_PER_FAULT
     });
     Value::from_iter(errors.into_iter().map(|(at, outcome, count, call)| {
-        let call = call.map(|(subject, latest)| {
+        let call = call.map(|(key, latest)| {
             json!({
-                "endpoint": subject.endpoint,
-                "name": subject.name(),
+                "endpoint": key.endpoint,
+                "name": key.name(),
                 "status": latest.status,
                 "requestId": latest.request_id.to_str().ok(),
             })

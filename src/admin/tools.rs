@@ -40,7 +40,7 @@ struct Trial {
 enum Action {
     Preview,
     Read,
-    /// Has to be asked for by name, since a reload may turn a tool that the page shows as a read into a write.
+    /// Confirms a write. A reload may have turned a tool that the page still shows as a read into a write.
     Write,
 }
 
@@ -114,7 +114,7 @@ impl Trial {
     }
 }
 
-/// Without the ids, which are new for each call.
+/// The request that the call would send, without its request id and `traceparent`, which differ for each call.
 async fn preview(inbound: Inbound<'_>, tool: &Tool, arguments: Json<'_>) -> Result<Option<String>, Failure> {
     let result = Call::new(inbound, Era::Legacy, None, Instant::now()).run(tool, arguments, Mode::Preview).await?;
     let is_id = |line: &str| line.split_once(": ").is_some_and(|(name, _)| REQUEST_ID == name || TRACEPARENT == name);

@@ -42,7 +42,7 @@ impl Inbound<'_> {
     }
 }
 
-/// One client network: a single IPv6 customer has a whole /64.
+/// The key for limits per address. IPv6 is grouped by /64, since one subscriber has a whole /64.
 pub(super) fn network_of(address: IpAddr) -> u128 {
     match address {
         IpAddr::V4(address) => address.to_bits().into(),

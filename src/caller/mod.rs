@@ -30,7 +30,7 @@ pub struct Caller {
     pub bearer: Option<Arc<Bearer>>,
     pub signed_in: Option<Box<SignedIn>>,
     pub session: Option<Session>,
-    /// Names one shopper on this endpoint. Absent for a caller who brought nothing to be known by.
+    /// Identifies one shopper on this endpoint. Absent for a caller without credentials, cart header or session.
     pub identity: Option<Fingerprint>,
     pub address: IpAddr,
 }
@@ -40,7 +40,7 @@ pub struct Caller {
 pub enum Evidence {
     All,
     AllButSession,
-    /// A browser's headers say nothing about the shopper.
+    /// For the gateway's own pages, where the browser's headers do not identify the shopper.
     None,
 }
 
@@ -122,7 +122,7 @@ impl Caller {
         if let Some(cart) = self.upstream.conventions.cart_header.and_then(|name| self.header(name)) {
             return Some(Context::Cart(cart.as_bytes()));
         }
-        // Any other scheme is likely one password for all callers of a staging shop.
+        // Only a bearer token counts. Basic auth is likely one password for all callers of a staging shop.
         let token = self.header(&AUTHORIZATION).and_then(|value| bearer_token(value).ok()).map(str::as_bytes);
         token.or(self.header(&http::header::COOKIE).map(HeaderValue::as_bytes)).map(Context::Credential)
     }
@@ -133,7 +133,7 @@ impl Caller {
         self.upstream.conventions.token_header.filter(|name| self.header(name).is_none()).map(|name| (name, token))
     }
 
-    /// Whether a change to a cart could be reached again.
+    /// Whether the caller has a lasting shop context, without which later calls could not see a change to the cart.
     pub fn has_context(&self) -> bool {
         self.signed_in.is_some()
             || self.session_token().is_some()

@@ -48,7 +48,7 @@ impl Session {
         record.and_then(|record| Self::decode(key, &record, idle)).ok_or(Rejection::SessionNotFound)
     }
 
-    /// As it is now, which another call may have changed.
+    /// Loads the session again, since another call may have changed it.
     pub async fn reread(&self, store: &Store) -> Result<Self, Rejection> {
         Self::resume(store, self.key, self.idle).await
     }
@@ -104,7 +104,7 @@ fn digest(toolset: &str) -> [u8; 4] {
     (Fingerprint::of("toolset", &[toolset.as_bytes()]).0 as u32).to_be_bytes()
 }
 
-/// The form that Shopware's own endpoint uses.
+/// A version 4 UUID, like the session ids of Shopware's own endpoint.
 fn random_uuid() -> String {
     let hex = format!("{:032x}", rand::random::<u128>());
     format!("{}-{}-4{}-8{}-{}", &hex[..8], &hex[8..12], &hex[13..16], &hex[17..20], &hex[20..])

@@ -39,10 +39,10 @@ impl SignedIn {
 
     pub(super) fn bearer(&self) -> Bearer {
         let Grant { roles, customer_id, .. } = self.grant();
-        Bearer { roles, customer_reference: Some(customer_id), subject: None, expires_at: f64::INFINITY }
+        Bearer { roles, customer_reference: Some(customer_id), expires_at: f64::INFINITY }
     }
 
-    /// Whether it was due, and so has just been confirmed by the shop.
+    /// True if a renewal was due, in which case the shop has just confirmed the login.
     pub async fn renew_if_due(&self, client: &Client) -> Result<bool, ShopError> {
         let is_due = self.grant().login.renew_at.has_passed();
         if is_due {
@@ -51,7 +51,7 @@ impl SignedIn {
         Ok(is_due)
     }
 
-    /// Whether the shop's token is now another. A login that has ended is an error, and ends the sign-in.
+    /// True if the shop's token has changed. A login that has ended is an error, and ends the sign-in.
     pub async fn renew(&self, client: &Client) -> Result<bool, ShopError> {
         let (before, _waiting) = (self.grant(), client.timings.wait(Wait::Upstream));
         let renewed = timeout_at(client.effective_deadline(), self.server.renew(&before)).await;

@@ -144,7 +144,7 @@ impl ToolNames {
         ]
     }
 
-    /// What a model has to know before it looks at the list.
+    /// Server instructions that tell a model to search, since the tool list is incomplete.
     pub fn instructions(&self, is_stateless: bool) -> String {
         let (search, usage) = (&self.search, self.usage(is_stateless));
         format!(

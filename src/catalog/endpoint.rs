@@ -37,7 +37,7 @@ pub struct Endpoint {
     pub address_rates: Vec<Rate>,
     /// How long an unused session lasts. Absent when the endpoint keeps none.
     pub session_idle: Option<Duration>,
-    /// Set when the OpenAPI document comes from the shop: where below its URL.
+    /// The path below the upstream's URL from which the OpenAPI document is fetched, if it comes from the shop.
     pub document_target: Option<String>,
     /// False until that document has been read.
     pub is_ready: bool,
@@ -46,11 +46,11 @@ pub struct Endpoint {
     pub discovery: Option<Discovery>,
     pub prompts: Vec<Prompt>,
     pub resources: Vec<Resource>,
-    /// What `tools:` could still expose.
+    /// The operations that are not tools, but could be named under `tools:`.
     pub unexposed: Vec<Outline>,
 }
 
-/// An operation in one line.
+/// A summary of an operation, for `shopmcp tools` and for hints.
 pub struct Outline {
     pub name: String,
     pub request: String,

@@ -35,7 +35,7 @@ pub struct Input {
     pub required: bool,
     /// Whether callers may give it.
     pub offered: bool,
-    /// JSON for when a call has no value.
+    /// The value from `defaults` or `fixed` as JSON, sent when the call gives none.
     pub fallback: Option<String>,
     pub validator: Validator,
     /// The `Mcp-Param-…` header that has to repeat the value.
@@ -100,7 +100,7 @@ impl Inputs {
             for (name, value) in values {
                 let index = self.position(key, name)?;
                 let input = &mut self.all[index];
-                let value = fitting(value, input).map_err(|fault| (key, fault, "Correct the value.".into()))?;
+                let value = coerce(value, input).map_err(|fault| (key, fault, "Correct the value.".into()))?;
                 input.fallback = Some(value.to_string());
                 input.offered = key == "defaults";
                 if let Some(schema) = schemas[index].as_object_mut() {
@@ -146,7 +146,7 @@ impl Inputs {
 }
 
 /// `value` as the input's schema wants it: YAML reads `101` as a number, and a variable is always text.
-fn fitting(value: &Value, input: &Input) -> Result<Value, String> {
+fn coerce(value: &Value, input: &Input) -> Result<Value, String> {
     let faults = input.validator.faults(&input.argument, value);
     let other_reading = match value {
         _ if faults.is_empty() => return Ok(value.clone()),
@@ -158,7 +158,7 @@ fn fitting(value: &Value, input: &Input) -> Result<Value, String> {
     other_reading.filter(|other| input.validator.faults("", other).is_empty()).ok_or_else(|| faults.join(" "))
 }
 
-/// Parameters and body fields, by place.
+/// The parameters and body fields, in the order path, query, header, body.
 fn parameters_of(operation: &Operation, upstream: &Upstream) -> Result<(Vec<Parameter>, BodyForm), ToolProblem> {
     let is_free_header = |name: &str| name.parse().is_ok_and(|name| !upstream.sets_header(&name));
     let own = operation.parameters.iter().filter(|it| it.place != Place::Header || is_free_header(&it.name));

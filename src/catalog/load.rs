@@ -95,7 +95,7 @@ impl Loader {
         has_changed
     }
 
-    /// Loads with the shops' documents. `severity` is that of a shop which does not serve its own.
+    /// Loads, fetching the shops' documents too. A document that cannot be fetched is a problem of `severity`.
     pub async fn load_online(&mut self, severity: Severity) -> Loaded {
         let mut loaded = self.load(None);
         let Some(catalog) = &loaded.catalog else { return loaded };

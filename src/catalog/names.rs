@@ -15,7 +15,7 @@ pub fn is_identifier(name: &str) -> bool {
     is_portable_tool_name(name) && !name.contains('-') && !name.starts_with(|c: char| c.is_ascii_digit())
 }
 
-/// An argument name for each wire name. Earlier places choose first, and within one, the names that need no change.
+/// An argument name for each wire name. On a clash the earlier `Place` wins, and then the name that is valid as is.
 pub fn arguments(wanted: &[(&str, Place)]) -> Vec<String> {
     let mut in_turn: Vec<_> = wanted.iter().enumerate().collect();
     in_turn.sort_by_key(|(_, (name, place))| (*place, !is_identifier(name)));
@@ -26,7 +26,7 @@ pub fn arguments(wanted: &[(&str, Place)]) -> Vec<String> {
     names
 }
 
-/// The argument name for `wire_name` that is not yet `taken`, which it then is.
+/// Picks an argument name for `wire_name` that is not in `taken`, and adds it there.
 fn claim_argument(wire_name: &str, place: Place, taken: &mut HashSet<String>) -> String {
     let plain = if is_identifier(wire_name) { wire_name.to_owned() } else { camel_case(wire_name) };
     let prefix = match place {

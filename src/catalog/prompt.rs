@@ -79,7 +79,7 @@ impl Prompt {
     }
 }
 
-/// MCP leaves an absent field out.
+/// Drops null members, since MCP wants an absent field left out.
 pub fn without_nulls(mut object: Value) -> Value {
     if let Some(members) = object.as_object_mut() {
         members.retain(|_, value| !value.is_null());

@@ -29,7 +29,7 @@ pub struct Route {
     pub body: Option<(HeaderValue, Encoding)>,
     pub php: bool,
     pub needs_etag: bool,
-    /// A write that is lost to a caller without a context of its own.
+    /// A write to the shop context, which would be lost if the caller has no lasting one.
     pub needs_context: bool,
     pub cache: Option<Duration>,
     pub shape: Shape,
@@ -47,7 +47,7 @@ pub struct Shape {
     pub status_from: Option<JsonPath>,
     pub expects_json: bool,
     pub max_bytes: Option<usize>,
-    /// How to ask for less.
+    /// Added to a truncated result, to tell the model how to ask for less.
     pub advice: String,
 }
 

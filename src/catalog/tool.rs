@@ -52,7 +52,7 @@ pub struct Compiler<'a> {
 }
 
 impl Compiler<'_> {
-    /// `action` says what becomes of the operation's route.
+    /// `action` wraps the compiled route, or drops it for a tool that the gateway answers itself.
     pub fn compile(
         &mut self,
         operation: &Operation,
@@ -115,7 +115,7 @@ pub fn title_of(operation: &Operation) -> String {
 }
 
 impl Tool {
-    /// True also when only the shop can tell.
+    /// Whether the access rule may let `caller` in. True also when only the shop can decide.
     pub fn is_open_to(&self, caller: &impl Credentials) -> bool {
         self.access.as_ref().is_none_or(|rule| rule.expression.evaluate(caller) != Some(false))
     }

@@ -35,7 +35,7 @@ pub struct Options {
 
 pub async fn run(mut loader: Loader, options: Options) -> Exit {
     let mut loaded = loader.load(None);
-    // A tool that is known already does not depend on another endpoint's shop.
+    // Fetch documents only if the tool may depend on one, so that another endpoint's shop cannot delay the call.
     if loaded
         .catalog
         .as_ref()
@@ -123,7 +123,7 @@ fn show(result: &ToolResult) -> Exit {
     print(&(text + "\n"))
 }
 
-/// Unlike a round trip through a tree, this keeps every digit.
+/// Pretty-prints without parsing numbers, so that they keep every digit.
 fn indented(value: Json<'_>, depth: usize) -> String {
     let members =
         value.members().map(|(key, member)| format!("{}: {}", json::quote(&key), indented(member, depth + 1)));

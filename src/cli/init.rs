@@ -47,7 +47,7 @@ pub struct Options {
     php: bool,
 }
 
-/// What the shop has told about itself.
+/// What probing the shop has found.
 #[derive(Default)]
 struct Findings {
     php: bool,
@@ -135,7 +135,7 @@ impl Options {
     }
 }
 
-/// `text` as a YAML value that holds no variable.
+/// `text` as a YAML scalar, quoted if need be, with `${` escaped so that it is not read as a variable.
 fn value(text: &str) -> String {
     let is_plain = text.starts_with(|c: char| c.is_ascii_alphabetic() || c == '/')
         && text.len() > 5
@@ -144,7 +144,7 @@ fn value(text: &str) -> String {
     if is_plain { text.to_owned() } else { quote(&text.replace("${", "$${")) }
 }
 
-/// `path` was given for the working folder, and will be read from that of `config`.
+/// Makes `path` absolute unless `config` is in the working folder, since it will be read relative to `config`.
 fn beside(config: &Path, path: &Path) -> PathBuf {
     let is_here = config.parent().is_none_or(|folder| folder.as_os_str().is_empty());
     if is_here { path.to_owned() } else { std::path::absolute(path).unwrap_or_else(|_| path.to_owned()) }

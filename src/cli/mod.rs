@@ -56,7 +56,7 @@ pub fn run() -> ExitCode {
     let cli = Cli::parse();
     // Redis finds its TLS provider here. An error only means that it is installed already.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    // On one CPU, a scheduler that can hand work to other threads would only cost.
+    // On one CPU, the multi-threaded scheduler only adds overhead.
     let has_one_cpu = std::thread::available_parallelism().is_ok_and(|cpus| cpus.get() == 1);
     let runtime =
         if has_one_cpu { Builder::new_current_thread() } else { Builder::new_multi_thread() }.enable_all().build();

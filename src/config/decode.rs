@@ -11,7 +11,7 @@ use super::Variables;
 use crate::support::problem::{Location, Problems, did_you_mean};
 use crate::support::yaml::{Kind, Node};
 
-const MAX_MISTAKES: usize = 200;
+const MAX_ERRORS: usize = 200;
 
 pub fn decode<T: DeserializeOwned>(
     mut tree: Node,
@@ -19,7 +19,7 @@ pub fn decode<T: DeserializeOwned>(
     file: &Location,
     problems: &mut Problems,
 ) -> Option<T> {
-    // Keys whose absence has been explained already.
+    // Keys that were reported and removed, and must not be reported again as missing.
     let mut explained = Vec::new();
     fill_variables(&mut tree, &mut Vec::new(), &mut |keys, line, text| match variables.fill(text) {
         Ok(filled) => Kind::Text(filled),
@@ -29,17 +29,17 @@ pub fn decode<T: DeserializeOwned>(
             Kind::Null
         }
     });
-    for _ in 0..MAX_MISTAKES {
-        let mistake = match T::deserialize(Reader(&tree)) {
+    for _ in 0..MAX_ERRORS {
+        let error = match T::deserialize(Reader(&tree)) {
             Ok(settings) => return Some(settings),
-            Err(mistake) => mistake,
+            Err(error) => error,
         };
-        let subject = [mistake.keys.as_slice(), mistake.missing.map(str::to_owned).as_slice()].concat();
+        let subject = [error.keys.as_slice(), error.missing.map(str::to_owned).as_slice()].concat();
         if !explained.contains(&subject) {
-            problems.error(file.at(mistake.line.unwrap_or(1)), mistake.to_string(), &mistake.remedy);
+            problems.error(file.at(error.line.unwrap_or(1)), error.to_string(), &error.remedy);
         }
-        remove(&mut tree, &mistake.keys)?;
-        explained.push(mistake.keys);
+        remove(&mut tree, &error.keys)?;
+        explained.push(error.keys);
     }
     None
 }
@@ -72,17 +72,17 @@ fn remove(node: &mut Node, keys: &[String]) -> Option<Node> {
 }
 
 #[derive(Debug)]
-struct Mistake {
+struct DecodeError {
     keys: Vec<String>,
     line: Option<u32>,
     missing: Option<&'static str>,
-    fault: String,
+    cause: String,
     remedy: String,
 }
 
-impl Mistake {
-    fn new(fault: impl Into<String>, remedy: String) -> Self {
-        Self { keys: Vec::new(), line: None, missing: None, fault: fault.into(), remedy }
+impl DecodeError {
+    fn new(cause: impl Into<String>, remedy: String) -> Self {
+        Self { keys: Vec::new(), line: None, missing: None, cause: cause.into(), remedy }
     }
 
     fn under(mut self, key: impl Into<String>, node: &Node) -> Self {
@@ -92,18 +92,18 @@ impl Mistake {
     }
 }
 
-impl fmt::Display for Mistake {
+impl fmt::Display for DecodeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.keys.as_slice() {
-            [] => write!(f, "the file {}", self.fault),
-            keys => write!(f, "`{}` {}", keys.join("."), self.fault),
+            [] => write!(f, "the file {}", self.cause),
+            keys => write!(f, "`{}` {}", keys.join("."), self.cause),
         }
     }
 }
 
-impl std::error::Error for Mistake {}
+impl std::error::Error for DecodeError {}
 
-impl de::Error for Mistake {
+impl de::Error for DecodeError {
     fn custom<T: fmt::Display>(remedy: T) -> Self {
         Self::new("has an invalid value", remedy.to_string())
     }
@@ -147,7 +147,7 @@ impl de::Error for Mistake {
 struct Reader<'a>(&'a Node);
 
 impl Reader<'_> {
-    fn visit_entries<'de, V: Visitor<'de>>(self, visitor: V, skip_blank: bool) -> Result<V::Value, Mistake> {
+    fn visit_entries<'de, V: Visitor<'de>>(self, visitor: V, skip_blank: bool) -> Result<V::Value, DecodeError> {
         let is_blank = |node: &Node| node.kind == Kind::Null || node.as_str() == Some("");
         let entries = self.0.entries().filter(|(_, node)| !(skip_blank && is_blank(node)));
         visitor.visit_map(Entries { entries, current: None })
@@ -155,9 +155,9 @@ impl Reader<'_> {
 }
 
 impl<'de> Deserializer<'de> for Reader<'_> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match &self.0.kind {
             Kind::Null => visitor.visit_unit(),
             Kind::Bool(value) => visitor.visit_bool(*value),
@@ -172,7 +172,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_bool<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match (self.0.as_bool(), &self.0.kind) {
             (Some(value), _) => visitor.visit_bool(value),
             // The settings of a `Switch`.
@@ -181,14 +181,14 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_u64<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match self.0.as_str().and_then(|text| text.trim().parse().ok()) {
             Some(number) => visitor.visit_u64(number),
             None => self.deserialize_any(visitor),
         }
     }
 
-    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_string<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match &self.0.kind {
             Kind::Bool(value) => visitor.visit_string(value.to_string()),
             // YAML has already turned 1.10 into 1.1.
@@ -198,11 +198,11 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         }
     }
 
-    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         if self.0.kind == Kind::Null { visitor.visit_none() } else { visitor.visit_some(self) }
     }
 
-    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mistake> {
+    fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, DecodeError> {
         match &self.0.kind {
             Kind::Text(_) => {
                 visitor.visit_seq(Items { items: std::slice::from_ref(self.0).iter().enumerate(), in_list: false })
@@ -216,7 +216,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         _: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    ) -> Result<V::Value, DecodeError> {
         match &self.0.kind {
             Kind::Map(_) | Kind::Null => self.visit_entries(visitor, true),
             Kind::List(_) => Err(de::Error::invalid_type(de::Unexpected::Seq, &visitor)),
@@ -229,7 +229,7 @@ impl<'de> Deserializer<'de> for Reader<'_> {
         _: &'static str,
         variants: &'static [&'static str],
         visitor: V,
-    ) -> Result<V::Value, Mistake> {
+    ) -> Result<V::Value, DecodeError> {
         let word = self.0.as_str().map_or_else(|| self.0.to_json().to_string(), |word| word.trim().to_owned());
         let variant = variants.iter().find(|variant| variant.eq_ignore_ascii_case(&word));
         visitor.visit_enum(variant.map_or(word.as_str(), |variant| variant).into_deserializer())
@@ -248,11 +248,11 @@ struct Items<'a> {
 }
 
 impl<'de> de::SeqAccess<'de> for Items<'_> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_element_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, DecodeError> {
         let Some((index, node)) = self.items.next() else { return Ok(None) };
-        let locate = |mistake: Mistake| if self.in_list { mistake.under(index.to_string(), node) } else { mistake };
+        let locate = |error: DecodeError| if self.in_list { error.under(index.to_string(), node) } else { error };
         seed.deserialize(Reader(node)).map(Some).map_err(locate)
     }
 }
@@ -263,16 +263,16 @@ struct Entries<'a, I> {
 }
 
 impl<'de, 'a, I: Iterator<Item = (&'a str, &'a Node)>> de::MapAccess<'de> for Entries<'a, I> {
-    type Error = Mistake;
+    type Error = DecodeError;
 
-    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, Mistake> {
+    fn next_key_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<Option<S::Value>, DecodeError> {
         self.current = self.entries.next();
         let Some((key, node)) = self.current else { return Ok(None) };
-        seed.deserialize(key.into_deserializer()).map(Some).map_err(|mistake: Mistake| mistake.under(key, node))
+        seed.deserialize(key.into_deserializer()).map(Some).map_err(|error: DecodeError| error.under(key, node))
     }
 
-    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, Mistake> {
-        let (key, node) = self.current.ok_or_else(|| <Mistake as de::Error>::custom("Give the key a value."))?;
-        seed.deserialize(Reader(node)).map_err(|mistake| mistake.under(key, node))
+    fn next_value_seed<S: DeserializeSeed<'de>>(&mut self, seed: S) -> Result<S::Value, DecodeError> {
+        let (key, node) = self.current.ok_or_else(|| <DecodeError as de::Error>::custom("Give the key a value."))?;
+        seed.deserialize(Reader(node)).map_err(|error| error.under(key, node))
     }
 }

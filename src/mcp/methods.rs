@@ -44,7 +44,7 @@ pub async fn dispatch(exchange: &mut Exchange<'_>, delivery: Delivery<'_>) -> Re
     if needs_all_tools && !inbound.endpoint.is_ready {
         return Err(Failure::NotReady);
     }
-    // A stop waits for one call per connection, not for a batch's worth.
+    // Shutdown waits for the call under way, but not for the rest of its batch.
     if matches!(delivery, Delivery::InBatch) && inbound.gateway.stopping.is_cancelled() {
         return Err(Failure::Stopping);
     }
@@ -55,7 +55,7 @@ pub async fn dispatch(exchange: &mut Exchange<'_>, delivery: Delivery<'_>) -> Re
         }
         return call.run(tool, arguments, Mode::Send).await.map(Answer::Tool);
     }
-    // A client that starts again may still send the id of the session that it lost.
+    // `initialize` ignores the session header, since a client may still send the id of a session that it lost.
     let scope = Box::pin(call.admit(if is_initialize { Evidence::AllButSession } else { Evidence::All })).await?;
     Box::pin(other_method(&scope, inbound.query, request, exchange.version, delivery)).await
 }

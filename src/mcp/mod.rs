@@ -94,7 +94,7 @@ async fn answer_request(
     reply
 }
 
-/// Notifications and responses ask for nothing, but their sender must still be someone who may call.
+/// Answers a notification or a response with 202, once its sender is authenticated.
 async fn acknowledge(inbound: Inbound<'_>, started: Instant) -> Reply {
     let is_modern = inbound.headers.get(&headers::PROTOCOL_VERSION).is_some_and(|version| version == VERSIONS[0]);
     let era = if is_modern { Era::Modern } else { Era::Legacy };
@@ -104,7 +104,7 @@ async fn acknowledge(inbound: Inbound<'_>, started: Instant) -> Reply {
     }
 }
 
-/// In a task of its own, since hanging up cancels nothing in the revision that has batches.
+/// Runs in its own task, since in the revision that has batches a disconnect must not cancel calls.
 async fn answer_batch(inbound: Inbound<'_>, batch: Json<'_>, limits: &Limits) -> Result<Reply, Failure> {
     if headers::legacy_version(inbound.headers).ok() != Some(message::BATCH_VERSION) {
         return Err(Failure::InvalidRequest(format!("Only protocol version {} has batches.", message::BATCH_VERSION)));
@@ -122,7 +122,7 @@ async fn answer_batch(inbound: Inbound<'_>, batch: Json<'_>, limits: &Limits) ->
             let inbound =
                 Inbound { gateway: &gateway, endpoint: &endpoint, headers: &headers, query: query.as_deref(), address };
             let reply = answer(inbound, Json::trusted(message), Delivery::InBatch, Instant::now()).await;
-            // The caller cannot follow a rotation of its token between two entries, so that is done for it.
+            // The client cannot see a replaced context token between two entries, so it is passed on here.
             if let Some(name) = endpoint.upstream.conventions.token_header
                 && let Some((sent, rotated)) =
                     headers.get_mut(name).filter(|it| !it.is_empty()).zip(reply.headers.get(name))

@@ -95,7 +95,7 @@ impl Reply {
     }
 }
 
-/// The answer to what never became a request.
+/// The answer to a failure that came before a JSON-RPC request could be read.
 pub fn refused(gateway: &Gateway, endpoint: Option<&Endpoint>, id: Option<Json<'_>>, failure: Failure) -> Reply {
     let (outcome, wire) = failure.into_wire(&endpoint.map(Endpoint::resource_metadata_url).unwrap_or_default());
     gateway.telemetry.record_refusal(outcome);

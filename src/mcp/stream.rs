@@ -32,7 +32,7 @@ const SIGNAL_TOOLS_CHANGED: Bytes = Bytes::from_static(b"tools");
 const SIGNAL_ENDED: Bytes = Bytes::from_static(b"end");
 
 struct Events {
-    /// Absent when the client has not asked for it.
+    /// The event for a changed tool list. Absent when the client has not subscribed to it.
     on_change: Option<Bytes>,
     on_shutdown: Option<Bytes>,
     session: Option<(Listener, Store, Fingerprint)>,
@@ -71,7 +71,7 @@ pub fn for_subscription(scope: &Scope, request: &Request<'_>, limits: &Limits) -
     Ok(events.respond(notification("subscriptions/acknowledged", honoured)))
 }
 
-/// Tells the session's stream. Without one, the notification goes before `reply` in a stream of their own.
+/// Notifies the session's stream. If there is none, `reply` becomes a stream with the notification first.
 pub async fn announce_new_tools(scope: &Scope, reply: &mut Reply, can_stream: bool) {
     let Some(session) = &scope.caller.session else { return };
     let is_delivered = scope.gateway.store.notify(session.key, SIGNAL_TOOLS_CHANGED).await.unwrap_or(false);

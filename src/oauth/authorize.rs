@@ -59,9 +59,9 @@ async fn start(inbound: Inbound<'_>, server: &AuthServer, mut page: Page<'_>) ->
         Ok(read) => read,
         Err(denial) => return page.stop(denial.into(), None),
     };
-    if let Some((error, reason)) = fault_in(&query, inbound) {
+    if let Some((error, reason)) = request_error(&query, inbound) {
         let location = pending.location(inbound, &back, &[("error", error), ("error_description", reason)]);
-        // Anyone can register any site, and must not get a link on the shop's domain that leads there unasked.
+        // No open redirect: anyone can register any site, so errors redirect only to listed or loopback clients.
         if pending.is_listed || redirect::is_loopback(&back) {
             return see_other(&location);
         }
@@ -103,7 +103,7 @@ async fn read_request(server: &AuthServer, query: &Form<'_>, language: Language)
 }
 
 /// The OAuth error and its reason. Scopes are not looked at, since there is only one.
-fn fault_in(query: &Form<'_>, inbound: Inbound<'_>) -> Option<(&'static str, &'static str)> {
+fn request_error(query: &Form<'_>, inbound: Inbound<'_>) -> Option<(&'static str, &'static str)> {
     let is_digest =
         |text: &str| text.len() == 43 && text.bytes().all(|c| c.is_ascii_alphanumeric() || b"-_".contains(&c));
     if query.get("response_type") != Some("code") {
@@ -162,7 +162,7 @@ impl Pending {
         }
     }
 
-    /// The way back to the client. `iss` lets it see which server has answered (RFC 9207).
+    /// The redirect URL with the answer. `iss` lets the client see which server has answered (RFC 9207).
     fn location(&self, inbound: Inbound<'_>, back: &Url, answer: &[(&str, &str)]) -> String {
         let mut url = back.clone();
         let state = self.state.iter().map(|state| ("state", state));
@@ -178,7 +178,7 @@ fn is_secure(inbound: Inbound<'_>) -> bool {
     inbound.endpoint.base_url.starts_with("https:")
 }
 
-/// The prefix keeps other hosts of the shop's domain from setting it.
+/// The `__Host-` prefix keeps other hosts of the shop's domain from setting the cookie.
 fn cookie_name(inbound: Inbound<'_>) -> &'static str {
     if is_secure(inbound) { "__Host-shopmcp-sign-in" } else { "shopmcp-sign-in" }
 }

@@ -30,7 +30,7 @@ impl<'a> Form<'a> {
         self.0.iter().find(|(known, _)| known == name).map(|(_, value)| &**value)
     }
 
-    /// Older clients name no resource. Their token is for this endpoint alone all the same.
+    /// Whether every `resource` is this endpoint. Older clients send none; their token is bound to it anyway.
     pub fn is_for(&self, endpoint: &Endpoint) -> bool {
         let canonical = |url: &str| Url::parse(url).ok().map(|url| url.as_str().trim_end_matches('/').to_owned());
         let own = canonical(&endpoint.url());

@@ -34,7 +34,6 @@ fn route(endpoint: &Endpoint, path: &str) -> Option<Route> {
     }
 }
 
-/// Whether `path` is one of these routes of `endpoint`.
 pub fn serves(endpoint: &Endpoint, path: &str) -> bool {
     route(endpoint, path).is_some()
 }

@@ -59,7 +59,7 @@ impl From<Denial> for Error {
     }
 }
 
-/// Any site's page may call these routes, since they go by no cookie.
+/// CORS is open to every origin, which is safe since these routes use no cookies.
 pub async fn answer(head: &Parts, work: impl Future<Output = Reply>) -> Result<Response, Failure> {
     let json = |status, body: Value| web::whole(status, "application/json", body.to_string());
     let mut response = match head.method {

@@ -17,7 +17,7 @@ use security::AccessRule;
 pub struct Operation {
     /// The tool's name, and the name that `operation:` refers to.
     pub name: String,
-    /// As an OpenAPI document spells it, which `name` may have had to depart from.
+    /// The document's `operationId`. `name` differs if that was invalid, too long or not unique.
     pub operation_id: Option<String>,
     /// Set for an operation of a resource schema.
     pub reference: Option<Reference>,
@@ -79,15 +79,15 @@ impl Operation {
     }
 }
 
-/// How `operation:` finds an operation, whatever `mcp` calls it.
+/// The names by which `operation:` finds an operation of a resource schema, whatever its `mcp.name`.
 #[derive(Clone, Debug)]
 pub struct Reference {
-    /// The file's name and the operation's key, as in `orders/GetCollection`. No other operation can take it over.
+    /// The file's name and the operation's key, as in `orders/GetCollection`. Always unique.
     pub id: String,
-    /// The short name and the key, as in `orders-get-collection`. Other files may arrive at the same.
+    /// The short name and the key, as in `orders-get-collection`. Operations of other files may share it.
     pub default_name: String,
     /// Resources that could not be read, and may have an operation of that default name too.
-    pub unread_rivals: Vec<String>,
+    pub unread_resources: Vec<String>,
 }
 
 /// The names of the `{variables}` in a path template, in order.
@@ -211,7 +211,7 @@ pub struct ResourceShape {
     pub identifier: Option<String>,
     /// The same for every known resource type, for the items under `included`.
     pub identifiers_by_type: Arc<HashMap<String, Option<String>>>,
-    /// What a caller can put into the query, and so ask for another page with. Filled in for each tool.
+    /// The tool's query arguments, in whose terms the next page is described. Filled in for each tool.
     pub query_arguments: Vec<QueryArgument>,
 }
 

@@ -24,7 +24,7 @@ const LINGER: Duration = Duration::from_secs(2);
 const TOO_MANY: &[u8] = b"HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\nretry-after: 2\r\n\
     content-type: text/plain\r\ncontent-length: 31\r\n\r\nToo many connections are open.\n";
 
-/// Beyond the cap, so that a gateway which is full can still be watched.
+/// Extra connections for the admin address, so that a gateway at its cap can still be monitored.
 const OPERATOR_CONNECTIONS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -48,7 +48,7 @@ pub async fn accept<F>(
         let (mut stream, peer) = match accepted {
             Ok(accepted) => accepted,
             Err(error) => {
-                // Usually there are no file descriptors left, which only time cures.
+                // Usually file descriptors have run out, so retrying at once would only spin.
                 tracing::warn!(%error, "cannot accept a connection");
                 tokio::time::sleep(Duration::from_millis(100)).await;
                 continue;
@@ -93,9 +93,9 @@ where
     });
     let socket = TokioIo::new(WatchedSocket { stream, timeout: &timeout });
     let mut connection = pin!(http1::Builder::new().max_buf_size(MAX_BUFFER_BYTES).serve_connection(socket, service));
-    // A token of its own, since polling the shared one from every connection would contend for its lock.
+    // A child token, since polling the shared one from every connection would contend for its lock.
     let mut stopping = pin!(gateway.stopping.child_token().cancelled_owned());
-    let mut exhausted = pin!(timeout.exhausted());
+    let mut expired = pin!(timeout.expired());
     let mut is_draining = false;
     loop {
         tokio::select! {
@@ -105,7 +105,7 @@ where
                 is_draining = true;
                 connection.as_mut().graceful_shutdown();
             }
-            was_stalling = &mut exhausted => {
+            was_stalling = &mut expired => {
                 if was_stalling {
                     gateway.telemetry.record_refusal(Outcome::SlowClient);
                 }

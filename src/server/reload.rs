@@ -1,4 +1,4 @@
-//! Builds a new catalog when files change or on request, and swaps it in only if it is whole.
+//! Builds a new catalog when files change or on request, and swaps it in only if it has no errors.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -19,7 +19,7 @@ const POLL: Duration = Duration::from_millis(400);
 const RETRY: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Occasion {
+enum Trigger {
     Request,
     ChangedFile,
     /// A shop has served a document that the catalog was waiting for.
@@ -30,13 +30,13 @@ pub struct Reloader {
     gateway: Arc<Gateway>,
     loader: Loader,
     watch: Arc<Mutex<Watch>>,
-    /// So that a shop that stays down is reported once.
-    last_complaint: String,
+    /// The problems of the last fetch, so that a shop that stays down is logged only once.
+    last_problems: String,
 }
 
 impl Reloader {
     pub fn new(gateway: Arc<Gateway>, loader: Loader, sources: Sources) -> Self {
-        Self { gateway, loader, watch: Arc::new(Watch::new(sources).into()), last_complaint: String::new() }
+        Self { gateway, loader, watch: Arc::new(Watch::new(sources).into()), last_problems: String::new() }
     }
 
     pub async fn run(mut self, requested: Arc<Notify>, has_tried: oneshot::Sender<()>) {
@@ -47,9 +47,9 @@ impl Reloader {
             let is_requested = timeout(POLL, requested.notified()).await.is_ok();
             let watch = self.watch.clone();
             if is_requested {
-                self.reload(Occasion::Request).await;
+                self.reload(Trigger::Request).await;
             } else if spawn_blocking(move || watch.lock().has_changed()).await.unwrap_or(false) {
-                self.reload(Occasion::ChangedFile).await;
+                self.reload(Trigger::ChangedFile).await;
             } else if Instant::now() >= next_try {
                 self.await_documents().await;
                 next_try = Instant::now() + RETRY;
@@ -60,25 +60,25 @@ impl Reloader {
     async fn await_documents(&mut self) {
         let catalog = self.gateway.catalog();
         if !catalog.is_ready() && self.fetch_documents(&catalog).await {
-            self.reload(Occasion::AwaitedDocument).await;
+            self.reload(Trigger::AwaitedDocument).await;
         }
     }
 
     async fn fetch_documents(&mut self, catalog: &Catalog) -> bool {
         let mut problems = Problems::default();
         let has_changed = self.loader.fetch_documents(catalog, Severity::Warning, &mut problems).await;
-        if std::mem::replace(&mut self.last_complaint, problems.to_string()) != self.last_complaint {
+        if std::mem::replace(&mut self.last_problems, problems.to_string()) != self.last_problems {
             log(&problems);
         }
         has_changed
     }
 
-    async fn reload(&mut self, occasion: Occasion) {
+    async fn reload(&mut self, trigger: Trigger) {
         let known = self.loader.clone();
         let Some(mut loaded) = self.load().await else { return };
         // An error may lie in the document, which the shop may have mended since.
         let needs_documents =
-            |catalog: &&Catalog| occasion == Occasion::Request || !catalog.is_ready() || loaded.problems.has_errors();
+            |catalog: &&Catalog| trigger == Trigger::Request || !catalog.is_ready() || loaded.problems.has_errors();
         if let Some(catalog) = loaded.catalog.as_ref().filter(needs_documents)
             && self.fetch_documents(catalog).await
         {
@@ -99,7 +99,7 @@ impl Reloader {
                 }
                 warn_of_fixed_settings(current.config(), catalog.config());
                 let tools = catalog.endpoints.values().map(|endpoint| endpoint.tools.len()).sum::<usize>();
-                let is_reload = occasion != Occasion::AwaitedDocument;
+                let is_reload = trigger != Trigger::AwaitedDocument;
                 tracing::info!(tools, "{}", if is_reload { "reloaded" } else { "read the shop's OpenAPI document" });
                 self.gateway.replace_catalog(catalog, is_reload);
             }
@@ -119,7 +119,7 @@ impl Reloader {
         self.gateway.refuse_reload(reason);
     }
 
-    /// Off the threads that serve calls.
+    /// Loads on a blocking thread, so that calls are not delayed.
     async fn load(&self) -> Option<Loaded> {
         let (loader, watch, current) = (self.loader.clone(), self.watch.clone(), self.gateway.catalog());
         let load = move || {

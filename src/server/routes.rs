@@ -23,7 +23,7 @@ pub async fn handle(gateway: Arc<Gateway>, request: Request, peer: IpAddr) -> Re
     let (head, body) = request.into_parts();
     let catalog = gateway.catalog();
     let Some(endpoint) = catalog.endpoint(head.uri.path()).filter(|_| !asks_for_card(&head)) else {
-        let answered = Box::pin(beside_endpoints(&gateway, &catalog, &head, body, peer)).await;
+        let answered = Box::pin(other_routes(&gateway, &catalog, &head, body, peer)).await;
         return answered.unwrap_or_else(|failure| reply::refused(&gateway, None, None, failure).into_response());
     };
     let refuse = |failure| reply::refused(&gateway, Some(endpoint), None, failure).into_response();
@@ -75,14 +75,14 @@ fn asks_for_card(head: &Parts) -> bool {
         })
 }
 
-async fn beside_endpoints(
+async fn other_routes(
     gateway: &Arc<Gateway>,
     catalog: &Catalog,
     head: &Parts,
     body: Incoming,
     peer: IpAddr,
 ) -> Result<Response, Failure> {
-    // Probes come by the machine's own address, so they are spared the Host check.
+    // Health probes connect by IP address, so they skip the Host check.
     if let Some(response) = health(gateway, head.uri.path()) {
         return Ok(response);
     }

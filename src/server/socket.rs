@@ -1,6 +1,6 @@
 //! Notices a client that sends its headers slowly, never reads, or has gone quiet.
 //!
-//! Reads and writes only note the time. One timer per connection looks at it, so that a request sets none.
+//! Reads and writes only record the time. One timer per connection checks it, which is cheaper than one per request.
 
 use std::io::{self, IoSlice};
 use std::pin::Pin;
@@ -19,7 +19,7 @@ const IDLE: Duration = Duration::from_secs(75);
 enum Phase {
     Idle,
     Receiving,
-    /// The gateway's turn, which has limits of its own.
+    /// The gateway is handling a request, which has its own timeouts.
     Working,
     /// The client has to read before more can be written.
     Blocked,
@@ -27,7 +27,7 @@ enum Phase {
 
 pub struct ClientTimeout {
     timeout: Duration,
-    /// And since when.
+    /// The current phase, and when it began.
     phase: Mutex<(Phase, Instant)>,
 }
 
@@ -41,7 +41,7 @@ impl ClientTimeout {
     }
 
     /// Resolves when the connection should end: to true if the client was stalling rather than idle.
-    pub async fn exhausted(&self) -> bool {
+    pub async fn expired(&self) -> bool {
         loop {
             let (phase, since) = *self.phase.lock();
             let left = match phase {

@@ -7,10 +7,10 @@ use std::time::{Duration, Instant, SystemTime};
 use crate::catalog::Sources;
 use crate::source::resources;
 
-/// Searching a whole checkout for new schemas may take this share of the time.
-const SEARCH_SHARE: u32 = 50;
+/// The pause between searches for new schemas, as a multiple of the last search's duration.
+const SEARCH_PAUSE_FACTOR: u32 = 50;
 
-/// Where a link leads, and that file's size and time. Absent when there is no such file.
+/// A file's symlink target, size and modification time. Absent when there is no such file.
 type Stamp = Option<(PathBuf, u64, Option<SystemTime>)>;
 type Stamps = BTreeMap<PathBuf, Stamp>;
 
@@ -40,7 +40,7 @@ impl Watch {
         self.sources.files.iter().chain(&self.found).map(|path| (path.clone(), stamp(path))).collect()
     }
 
-    /// After a load. `before` is from before it, so that an edit during the load still counts as a change.
+    /// Starts over after a load. `before` was taken before it, so that an edit during the load counts as a change.
     pub fn restart(&mut self, sources: Sources, before: Stamps) {
         (self.sources, self.found) = (sources, Vec::new());
         self.loaded = self
@@ -52,12 +52,12 @@ impl Watch {
         self.seen = self.loaded.clone();
     }
 
-    /// True once a change has stood still from one look to the next, so that a file is not read half written.
+    /// True once files differ from those loaded and are unchanged since the last poll, so none is read half written.
     pub fn has_changed(&mut self) -> bool {
         let now = Instant::now();
         if now >= self.next_search {
             self.found = self.sources.searches.iter().flat_map(resources::find).collect();
-            self.next_search = now + (now.elapsed() * SEARCH_SHARE).min(Duration::from_secs(60));
+            self.next_search = now + (now.elapsed() * SEARCH_PAUSE_FACTOR).min(Duration::from_secs(60));
         }
         let stamps = self.stamps();
         let is_settled = stamps == self.seen;

@@ -25,12 +25,12 @@ const LOGIN_WORDS: [&str; 15] = [
     "impersonation",
     "password",
 ];
-/// Everything below these is part of a login, whatever the method.
+/// Any route with one of these segments is part of a login, whatever the method.
 const LOGIN_SEGMENTS: [&str; 6] = ["login", "oauth", "oauth2", "oidc", "saml", "sso"];
-/// As the end of a write's path. Elsewhere these words mean other things.
+/// These mark a login only as the last segment of a write's path. Elsewhere they mean other things.
 const LOGIN_ENDINGS: [&str; 6] = ["register", "registerconfirm", "registration", "session", "sessions", "otp"];
 
-/// Goes by the route and the arguments.
+/// Judged by the route and by whether an argument is a password.
 pub(super) fn handles_login(operation: &Operation) -> bool {
     let fields = operation.body.iter().filter_map(|body| body.schema["properties"].as_object()).flatten();
     let parameters = operation.parameters.iter().map(|parameter| (&parameter.name, &parameter.schema));

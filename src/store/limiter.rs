@@ -12,24 +12,24 @@ use super::{Rate, millis};
 use crate::support::fingerprint::Fingerprint;
 
 const SHARDS: usize = 16;
-/// How many counters compete to stay when a new one needs room.
+/// How many counters are sampled to choose one to evict.
 const SAMPLE: usize = 8;
 
 pub(super) struct Limiter {
     started: Instant,
     keys_per_shard: usize,
-    mixer: Mixer,
+    hasher: KeyedHasher,
     shards: [Mutex<Shard>; SHARDS],
 }
 
 impl Limiter {
     pub fn new(keys: usize) -> Self {
-        let mixer = Mixer(rand::random());
+        let hasher = KeyedHasher(rand::random());
         Self {
             started: Instant::now(),
             keys_per_shard: (keys / SHARDS).max(SAMPLE),
-            mixer,
-            shards: std::array::from_fn(|_| Mutex::new(Shard::with_hasher(mixer))),
+            hasher,
+            shards: std::array::from_fn(|_| Mutex::new(Shard::with_hasher(hasher))),
         }
     }
 
@@ -72,8 +72,8 @@ impl Limiter {
     }
 
     fn shard_of(&self, key: Fingerprint) -> usize {
-        // The tables use the lowest and the highest bits.
-        (self.mixer.hash_one(key) >> 40) as usize % SHARDS
+        // Middle bits, since the hash tables within a shard use the lowest and the highest.
+        (self.hasher.hash_one(key) >> 40) as usize % SHARDS
     }
 
     #[cfg(test)]
@@ -82,9 +82,9 @@ impl Limiter {
     }
 }
 
-type Shard = IndexMap<Fingerprint, Counter, Mixer>;
+type Shard = IndexMap<Fingerprint, Counter, KeyedHasher>;
 
-/// Forgets the counter that matters least among a random few, so a flood of new keys displaces only its own kind.
+/// Evicts the least used of a random sample, so that a flood of new keys displaces only other new keys.
 fn evict(shard: &mut Shard, now: u64) {
     let size = shard.len();
     let start = rand::random_range(0..size);
@@ -99,7 +99,7 @@ fn evict(shard: &mut Shard, now: u64) {
 struct Counter(Vec<Window>);
 
 impl Counter {
-    /// A length that a reload brought starts with what the most similar window has seen.
+    /// The window for `rate`. One that is new after a reload inherits the calls of the window nearest in length.
     fn window(&mut self, rate: &Rate) -> &mut Window {
         let length = millis(rate.per);
         let position = self.0.iter().position(|window| window.length == length).unwrap_or_else(|| {
@@ -123,18 +123,18 @@ impl Counter {
         });
     }
 
-    /// What forgetting it would give away: whether it is at a limit, then how many calls it holds.
+    /// Its rank for eviction, lowest first: whether it is at a limit, then how many calls it holds.
     fn weight(&self, now: u64) -> (bool, u64) {
         let weights = self.0.iter().map(|window| (window.wait(window.limit, now) > 0, window.calls(now)));
         weights.max().unwrap_or_default()
     }
 }
 
-/// Fingerprints are digests already. One multiplication with a secret keeps callers from choosing their buckets.
+/// A cheap hasher, since fingerprints are digests already. Its random key keeps callers from choosing their buckets.
 #[derive(Clone, Copy)]
-struct Mixer(u128);
+struct KeyedHasher(u128);
 
-impl BuildHasher for Mixer {
+impl BuildHasher for KeyedHasher {
     type Hasher = Self;
 
     fn build_hasher(&self) -> Self {
@@ -142,7 +142,7 @@ impl BuildHasher for Mixer {
     }
 }
 
-impl Hasher for Mixer {
+impl Hasher for KeyedHasher {
     fn write(&mut self, bytes: &[u8]) {
         bytes.iter().for_each(|&byte| self.write_u128(byte.into()));
     }

@@ -1,6 +1,6 @@
 //! Named reader-writer locks within this process, granted in order of arrival.
 //!
-//! A name takes memory only while it is wanted.
+//! A lock takes memory only while it is held or awaited.
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
@@ -28,15 +28,15 @@ struct Queue {
     members: usize,
 }
 
-/// A place in a queue, which holds the lock by the time that `turn` returns it.
-pub(super) struct Turn {
+/// A held lock, released on drop. Until `permit` is set, it only counts its caller as waiting.
+pub(super) struct LocalLock {
     locks: Locks,
     name: Fingerprint,
     permit: Option<OwnedSemaphorePermit>,
 }
 
 impl Locks {
-    pub async fn turn(&self, name: Fingerprint, access: Access) -> Turn {
+    pub async fn acquire(&self, name: Fingerprint, access: Access) -> LocalLock {
         let permits = {
             let mut queues = self.0.lock();
             let queue = queues
@@ -46,9 +46,9 @@ impl Locks {
             Arc::clone(&queue.permits)
         };
         // Made before waiting, so that a cancelled caller leaves the queue too.
-        let mut turn = Turn { locks: self.clone(), name, permit: None };
-        turn.permit = permits.acquire_many_owned(if access == Access::Shared { 1 } else { PERMITS }).await.ok();
-        turn
+        let mut local = LocalLock { locks: self.clone(), name, permit: None };
+        local.permit = permits.acquire_many_owned(if access == Access::Shared { 1 } else { PERMITS }).await.ok();
+        local
     }
 
     pub fn members(&self, name: Fingerprint) -> usize {
@@ -61,7 +61,7 @@ impl Locks {
     }
 }
 
-impl Drop for Turn {
+impl Drop for LocalLock {
     fn drop(&mut self) {
         if let Entry::Occupied(mut queue) = self.locks.0.lock().entry(self.name) {
             queue.get_mut().members -= 1;

@@ -1,7 +1,7 @@
 //! State that outlives a call: records, rate counters, locks and notifications.
 //!
-//! It lives in this process, or on Redis (6.2 or later) or Valkey so that any replica can serve any request.
-//! Both keep one contract, and `tests/contract.rs` runs against both.
+//! It lives in this process, or on Redis (6.2 or later) or Valkey so that any replica can serve any request. Both keep
+//! one contract, and `src/store/tests/contract.rs` runs against both.
 
 mod limiter;
 mod locks;
@@ -19,7 +19,7 @@ use bytes::Bytes;
 
 use self::limiter::Limiter;
 pub use self::locks::Access;
-use self::locks::{Locks, Turn};
+use self::locks::{LocalLock, Locks};
 use self::records::{Action, Outcome, Records};
 use self::redis::{Lease, Redis, Subscription};
 use self::topics::{Inbox, Topics};
@@ -60,7 +60,7 @@ impl Space {
     fn cap(self, capacity: Capacity) -> usize {
         match self {
             Self::Session => capacity.sessions,
-            // Anyone can make carts, without the bound per address that checkouts have.
+            // A smaller cap, since anyone can make carts, without the limit per address that checkouts have.
             Self::Cart => capacity.records.div_ceil(10),
             _ => capacity.records,
         }
@@ -96,9 +96,9 @@ pub struct BadUrl;
 pub struct Store(Arc<Parts>);
 
 struct Parts {
-    /// Beside Redis, these counters decide during an outage.
+    /// With Redis, these counters are the fallback during an outage.
     limiter: Limiter,
-    /// Beside Redis, these let only one caller per replica ask for a lease.
+    /// With Redis, callers queue here first, so that a replica's own waiters do not all poll for the lease.
     locks: Locks,
     backend: Backend,
 }
@@ -208,10 +208,12 @@ impl Store {
     /// The lock lasts until it is dropped. If this replica dies or loses Redis, it lasts for `lease` from then on,
     /// and up to a second more. No lock is granted in the first two seconds on a server that may have lost some.
     pub async fn lock(&self, name: Fingerprint, access: Access, lease: Duration) -> Result<Lock, StoreError> {
-        let turn = self.0.locks.turn(name, access);
+        let local = self.0.locks.acquire(name, access);
         Ok(match self.redis() {
-            Some(redis) => Lock { _turn: None, _lease: Some(Box::pin(redis.lease(name, access, lease, turn)).await?) },
-            None => Lock { _turn: Some(turn.await), _lease: None },
+            Some(redis) => {
+                Lock { _local: None, _lease: Some(Box::pin(redis.lease(name, access, lease, local)).await?) }
+            }
+            None => Lock { _local: Some(local.await), _lease: None },
         })
     }
 
@@ -247,7 +249,7 @@ impl Store {
 /// Released on drop.
 #[must_use = "the lock is released as soon as this is dropped"]
 pub struct Lock {
-    _turn: Option<Turn>,
+    _local: Option<LocalLock>,
     _lease: Option<Lease>,
 }
 

@@ -63,7 +63,7 @@ impl Inbox {
         self.receiver.recv().await
     }
 
-    /// Leaves the topic to a successor, if there is one.
+    /// Unregisters this listener, unless a newer one has replaced it.
     pub fn close(&mut self) {
         self.receiver.close();
         self.topics.remove_if(self.topic, |outlet| outlet.sender.is_closed());

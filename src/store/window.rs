@@ -4,7 +4,7 @@
 //! and a caller waits at most one slice too long. Times are milliseconds.
 
 const SLICES: u64 = 20;
-/// A window that starts within a slice touches one more.
+/// One more than `SLICES`, since a window that starts inside a slice overlaps one more.
 const SLOTS: usize = SLICES as usize + 1;
 
 pub(super) struct Window {

@@ -1,4 +1,4 @@
-//! Names for things whose real key is a secret, or text of any length from a caller.
+//! Fixed-size keys for data that is identified by a secret, or by a caller's text of any length.
 
 use std::fmt;
 
@@ -9,7 +9,7 @@ use aws_lc_rs::digest::{Context, SHA256};
 pub struct Fingerprint(pub u128);
 
 impl Fingerprint {
-    /// `kind` keeps apart equal parts that mean different things. Stored data is named by this, so it never changes.
+    /// `kind` separates uses of equal parts. Stored keys depend on this function, so its output must never change.
     pub fn of(kind: &str, parts: &[&[u8]]) -> Self {
         let mut context = Context::new(&SHA256);
         for part in std::iter::once(&kind.as_bytes()).chain(parts) {

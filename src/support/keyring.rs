@@ -24,7 +24,7 @@ impl Keyring {
         derive(&self.current, purpose, input)
     }
 
-    /// The same under each secret, the current one first.
+    /// Like [`Self::derive`] under each secret, the current one first.
     pub fn derive_all(&self, purpose: &str, input: &[u8]) -> impl Iterator<Item = hmac::Tag> {
         std::iter::once(&self.current).chain(&self.previous).map(move |key| derive(key, purpose, input))
     }

@@ -11,7 +11,7 @@ pub mod testing;
 pub mod time;
 pub mod yaml;
 
-/// For a pattern that stands in the source.
+/// Compiles a regex literal. Panics if it is invalid, so it is not for outside input.
 pub fn pattern(source: &str) -> regex::Regex {
     regex::Regex::new(source).expect("a pattern in the source is valid")
 }

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 #[derive(Default)]
 pub struct Slots(Arc<AtomicUsize>);
 
-/// One of them, until it is dropped.
+/// One counted unit, given back on drop.
 pub struct Slot(Arc<AtomicUsize>);
 
 impl Slots {

@@ -1,7 +1,7 @@
-//! Stored twins of live types.
+//! Stored counterparts of the types used at run time ("live" types).
 //!
-//! A stored format must never change by accident. So each live type has a twin that alone is serialised, and a change to
-//! the live type stops compiling until its twin says what becomes of old records.
+//! A stored format must never change by accident. So only the counterpart is serialised, and a change to the live type
+//! stops compiling until the counterpart says what becomes of old records.
 
 use indexmap::IndexMap;
 
@@ -13,7 +13,7 @@ pub trait Stored {
     fn into_live(self) -> Self::Live;
 }
 
-/// Declares twins: `struct` and `enum` with every field or variant of the live type, `same` for a type that is its own.
+/// Declares counterparts: `struct` and `enum` list every field or variant, and `same` types are stored as they are.
 ///
 /// Fields after `unstored` take their default when a record is read.
 macro_rules! stored {

@@ -130,7 +130,7 @@ pub fn parse(text: &str, file: &Location, problems: &mut Problems) -> Option<Nod
     serde_saphyr::from_str_with_options(text, options)
         .map_err(|error| {
             let line = error.location().map_or(0, |location| line_number(location.line()));
-            // Copied from a web page, it makes the parser stumble on its line or the next.
+            // A no-break space, often pasted from a web page, causes an obscure error on its line or the next.
             let mut near = (1..).zip(text.lines()).filter(|(number, _)| *number == line || number + 1 == line);
             if let Some((number, _)) = near.find(|(_, text)| text.contains('\u{a0}')) {
                 return problems.error(

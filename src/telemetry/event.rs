@@ -53,7 +53,7 @@ impl Event<'_> {
     }
 
     pub(super) fn log(&self) {
-        // The macro works its fields out only if the level is on.
+        // The macro evaluates its fields only if the level is enabled.
         tracing::info!(
             endpoint = self.endpoint,
             method = self.method,

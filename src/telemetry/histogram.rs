@@ -41,7 +41,7 @@ impl Histogram {
         self.counts.iter_mut().zip(other.counts).for_each(|(count, more)| *count += more);
     }
 
-    /// Leaves what has been observed since it was `earlier`.
+    /// Removes an earlier snapshot of this histogram, leaving what was observed since.
     pub fn subtract(&mut self, earlier: &Self) {
         self.sum -= earlier.sum;
         self.counts.iter_mut().zip(earlier.counts).for_each(|(count, old)| *count -= old);

@@ -1,4 +1,4 @@
-//! The last minutes, so that the dashboard has its answer as soon as it opens.
+//! Recent metrics, kept so that the dashboard has something to plot as soon as it opens.
 
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::{Arc, Weak};
@@ -8,7 +8,7 @@ use serde::Serialize;
 use tokio::time::Instant;
 
 use super::histogram::Histogram;
-use super::meters::{Activity, Meters, Refusals, Subject};
+use super::meters::{Activity, Meters, Refusals, SeriesKey};
 use super::milliseconds;
 use super::outcome::{Fault, Outcome};
 
@@ -37,7 +37,7 @@ pub struct Point {
 /// Every series as it stood at one moment.
 pub struct Baseline {
     taken: Instant,
-    activity: BTreeMap<Subject, Activity>,
+    activity: BTreeMap<SeriesKey, Activity>,
     refusals: BTreeMap<Outcome, Refusals>,
 }
 
@@ -76,8 +76,8 @@ impl Baseline {
     }
 
     /// The part of a series' `total` that came after this moment.
-    pub fn since(&self, subject: &Subject, total: &Activity) -> Activity {
-        self.activity.get(subject).map_or_else(|| total.clone(), |earlier| total.since(earlier))
+    pub fn since(&self, key: &SeriesKey, total: &Activity) -> Activity {
+        self.activity.get(key).map_or_else(|| total.clone(), |earlier| total.since(earlier))
     }
 
     /// How many of the refusals in `totals` came after this moment and are put down to `fault`.
@@ -132,7 +132,7 @@ pub(super) async fn keep(meters: Weak<Meters>) {
         (previous, previous_tick) = (total, now);
 
         if now >= next_baseline {
-            let activity = meters.snapshot().into_iter().map(|(subject, series)| (subject, series.activity)).collect();
+            let activity = meters.snapshot().into_iter().map(|(key, series)| (key, series.activity)).collect();
             let baseline = Baseline { taken: now, activity, refusals: meters.refusals() };
             push(&mut meters.history.lock().baselines, baseline.into(), BASELINES);
             next_baseline = now + BETWEEN_BASELINES;

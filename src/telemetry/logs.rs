@@ -1,4 +1,4 @@
-//! Log output. A thread of its own writes it, so a reader that stalls costs lines and never a call's time.
+//! Log output. Its own thread writes it, so a stalled reader causes dropped lines but never delays a call.
 
 use std::io::{self, IsTerminal, Write};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -65,7 +65,7 @@ pub fn dropped_lines() -> u64 {
     BACKLOG.dropped.load(Relaxed)
 }
 
-/// Below warnings, libraries describe what they send: URLs, headers and Redis commands. No `RUST_LOG` shows that.
+/// Drops libraries' events below warnings whatever `RUST_LOG` says, since they show URLs, headers and Redis commands.
 fn is_safe(metadata: &Metadata<'_>) -> bool {
     *metadata.level() <= Level::WARN || metadata.target().starts_with(env!("CARGO_CRATE_NAME"))
 }

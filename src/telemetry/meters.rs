@@ -15,7 +15,7 @@ use super::outcome::{Fault, Outcome};
 #[derive(Default)]
 pub struct Meters {
     /// By name, so that the tools of a reloaded catalog find their counts again.
-    series: RwLock<BTreeMap<Subject, Arc<Mutex<Series>>>>,
+    series: RwLock<BTreeMap<SeriesKey, Arc<Mutex<Series>>>>,
     refusals: Mutex<BTreeMap<Outcome, Refusals>>,
     /// By endpoint.
     pub(super) unknown_orders: Mutex<BTreeMap<String, u64>>,
@@ -26,9 +26,9 @@ pub struct Meters {
 #[derive(Default)]
 pub struct ToolMeters(OnceLock<Arc<Mutex<Series>>>);
 
-/// What a series counts.
+/// The labels that identify a series.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Subject {
+pub struct SeriesKey {
     pub endpoint: String,
     /// Empty for a request that names no known tool.
     pub tool: String,
@@ -97,19 +97,19 @@ impl Meters {
     }
 
     fn find(&self, event: &Event<'_>) -> Arc<Mutex<Series>> {
-        let subject = Subject {
+        let key = SeriesKey {
             endpoint: event.endpoint.into(),
             tool: event.tool_name().unwrap_or_default().into(),
             method: event.method,
             upstream: event.upstream.into(),
         };
-        let known = self.series.read().get(&subject).cloned();
-        known.unwrap_or_else(|| self.series.write().entry(subject).or_default().clone())
+        let known = self.series.read().get(&key).cloned();
+        known.unwrap_or_else(|| self.series.write().entry(key).or_default().clone())
     }
 
     /// A copy of every series that has been used, in order.
-    pub fn snapshot(&self) -> Vec<(Subject, Series)> {
-        self.series.read().iter().map(|(subject, series)| (subject.clone(), series.lock().clone())).collect()
+    pub fn snapshot(&self) -> Vec<(SeriesKey, Series)> {
+        self.series.read().iter().map(|(key, series)| (key.clone(), series.lock().clone())).collect()
     }
 
     pub fn refusals(&self) -> BTreeMap<Outcome, Refusals> {
@@ -120,7 +120,7 @@ impl Meters {
         self.unknown_orders.lock().get(endpoint).copied().unwrap_or(0)
     }
 
-    /// Where "recent" begins, and the points to plot.
+    /// The oldest baseline, from which "recent" figures are counted, and the points to plot.
     pub fn history(&self) -> (Arc<Baseline>, Vec<Point>) {
         let history = self.history.lock();
         (history.baselines.front().cloned().unwrap_or_default(), history.points.iter().cloned().collect())
@@ -134,7 +134,7 @@ impl Meters {
     }
 }
 
-impl Subject {
+impl SeriesKey {
     /// The tool, or else the method.
     pub fn name(&self) -> &str {
         if self.tool.is_empty() { self.method } else { &self.tool }
@@ -206,7 +206,7 @@ impl Activity {
         self.faults.iter_mut().zip(other.faults).for_each(|(count, more)| *count += more);
     }
 
-    /// What has happened since it was `earlier`.
+    /// The difference from an earlier snapshot of this activity.
     pub fn since(&self, earlier: &Self) -> Self {
         let mut rest = self.clone();
         rest.gateway.subtract(&earlier.gateway);

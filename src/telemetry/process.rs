@@ -1,4 +1,4 @@
-//! What the process uses. Only Linux tells, so elsewhere these are absent.
+//! The process's CPU, memory and file use. Most of it comes from /proc, and is absent outside Linux.
 
 use std::fs;
 

@@ -70,7 +70,7 @@ impl Trace {
         }
     }
 
-    /// The id of a trace that somebody may have recorded.
+    /// The trace id, if the caller sent it or a span is exported. Otherwise no tracing system knows it.
     pub(super) fn recorded_id(&self) -> Option<&str> {
         self.traceparent.to_str().ok()?.get(TRACE_ID).filter(|_| self.is_continued || self.span.is_some())
     }

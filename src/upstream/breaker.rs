@@ -11,19 +11,19 @@ use tokio::time::Instant;
 
 use crate::support::fingerprint::Fingerprint;
 
-/// In a row: any answer of a running shop, to any caller, starts the count again.
+/// Consecutive failures. Any answer of a running shop, to any caller, resets the count.
 const OUTAGES_TO_OPEN: u32 = 10;
 const BETWEEN_TRIALS: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub struct Breaker {
     outages: AtomicU32,
-    run: Mutex<Run>,
+    streak: Mutex<Streak>,
 }
 
-/// The current run of failures.
+/// The current streak of failures. `sole_key` is set while all of them are one caller's.
 #[derive(Default)]
-struct Run {
+struct Streak {
     sole_key: Option<Fingerprint>,
     next_trial: Option<Instant>,
 }
@@ -38,19 +38,19 @@ impl Breaker {
         if !self.is_open() {
             return Ok(());
         }
-        let (mut run, now) = (self.run.lock(), Instant::now());
-        if run.sole_key.is_some_and(|sole| sole != fairness_key) {
+        let (mut streak, now) = (self.streak.lock(), Instant::now());
+        if streak.sole_key.is_some_and(|sole| sole != fairness_key) {
             return Ok(());
         }
-        if let Some(later) = run.next_trial.filter(|&trial| trial > now) {
+        if let Some(later) = streak.next_trial.filter(|&trial| trial > now) {
             return Err(later - now);
         }
-        run.next_trial = Some(now + BETWEEN_TRIALS);
+        streak.next_trial = Some(now + BETWEEN_TRIALS);
         Ok(())
     }
 
     pub fn record_answer(&self, upstream: &str) {
-        // The load keeps a healthy shop's counter from bouncing between cores.
+        // Reading first avoids a write on every answer, which would make cores contend for the counter.
         if self.outages.load(Relaxed) > 0 && self.outages.swap(0, Relaxed) >= OUTAGES_TO_OPEN {
             tracing::info!(upstream, "the shop answers again");
         }
@@ -58,12 +58,12 @@ impl Breaker {
 
     /// `fairness_key` is absent when no request can have caused the failure.
     pub fn record_outage(&self, upstream: &str, fairness_key: Option<Fingerprint>) {
-        let mut run = self.run.lock();
+        let mut streak = self.streak.lock();
         let before =
             self.outages.fetch_update(Relaxed, Relaxed, |count| (count < OUTAGES_TO_OPEN).then_some(count + 1));
-        run.sole_key = fairness_key.filter(|_| before == Ok(0) || run.sole_key == fairness_key);
+        streak.sole_key = fairness_key.filter(|_| before == Ok(0) || streak.sole_key == fairness_key);
         if before == Ok(OUTAGES_TO_OPEN - 1) {
-            run.next_trial = Some(Instant::now() + BETWEEN_TRIALS);
+            streak.next_trial = Some(Instant::now() + BETWEEN_TRIALS);
             tracing::warn!(upstream, "the shop is down; calls are refused until a trial succeeds");
         }
     }

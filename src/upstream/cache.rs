@@ -18,7 +18,7 @@ const ENTRY_BYTES: usize = 512;
 
 pub struct Cache(moka::future::Cache<Key, Answer>);
 
-/// Can only be made from a whole request as it goes out.
+/// Built only from the complete outgoing request, so that no header can be left out of the key.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct Key {
     request: Fingerprint,
@@ -36,7 +36,7 @@ impl Key {
     }
 }
 
-/// What those who waited for an entry learn when none was stored.
+/// Why an answer was not cached, for the callers that waited for it.
 enum NotStored {
     Failed(Result<Answer, SendError>),
     Private,
@@ -58,7 +58,7 @@ impl Cache {
         self.0.get(&key).await.inspect(|_| timings.note_cache(true))
     }
 
-    /// For a miss. Must be polled to its end, or each waiter would start the request anew.
+    /// Fetches after a miss, once for all callers. Must not be cancelled, or a waiter would send the request again.
     pub async fn load(
         &self,
         key: Key,
@@ -88,7 +88,7 @@ impl Cache {
         }
     }
 
-    /// For a 2xx that turned out to report a failure.
+    /// Evicts a 2xx answer whose body turned out to report a failure.
     pub async fn forget(&self, key: Key) {
         self.0.invalidate(&key).await;
     }

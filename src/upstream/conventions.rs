@@ -12,7 +12,7 @@ pub struct Conventions {
     pub media_type: &'static str,
     /// The caller's headers that reach the shop.
     pub forwarded_headers: &'static [&'static str],
-    /// Those that are no credentials, so that a preview may show them.
+    /// Headers that are not credentials, so that a preview may show their values.
     pub harmless_headers: &'static [&'static str],
     /// Carries the access key.
     pub key_header: Option<&'static HeaderName>,

@@ -32,7 +32,7 @@ impl<'a> MediaType<'a> {
         !self.is_json() && !self.has("+xml") && KINDS.iter().any(|kind| self.has(kind))
     }
 
-    /// JSON after a PHP notice is labelled HTML too, but is no page.
+    /// Whether `text` is an HTML page. JSON after a PHP notice is labelled HTML too, but does not count.
     pub fn is_web_page(&self, text: &str) -> bool {
         let start = text[..text.floor_char_boundary(16)].to_ascii_lowercase();
         let is_markup = self.is_html() && text.starts_with('<') && !text.ends_with(['}', ']']);

@@ -10,7 +10,7 @@ use http::{HeaderMap, HeaderName, HeaderValue, Method, StatusCode};
 use super::media_type::MediaType;
 use crate::support::json::Json;
 
-/// An error that comes sooner than this means that PHP was not reached, or is done.
+/// An error that comes sooner than this is no proxy's timeout, so PHP was either not reached or has finished.
 const PROMPT: Duration = Duration::from_secs(1);
 
 /// Everything that the shop's answer may depend on, besides the upstream's own headers.
@@ -72,7 +72,7 @@ impl Answer {
         self.body.is_ok() && self.took < PROMPT
     }
 
-    /// Whether a server in front of PHP has given up on it.
+    /// Whether a proxy in front of PHP, such as nginx or Cloudflare, reports that it got no answer from PHP.
     pub fn is_gateway_error(&self) -> bool {
         matches!(self.status.as_u16(), 502 | 504 | 520 | 524) || (self.status == 503 && self.took >= PROMPT)
     }

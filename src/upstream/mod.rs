@@ -34,7 +34,7 @@ const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "com
 
 pub struct Upstream {
     pub name: String,
-    /// As configured. Nothing here depends on it.
+    /// As configured, for other modules. This one goes by `conventions` alone.
     pub platform_name: PlatformName,
     pub conventions: &'static Conventions,
     /// Origin and base path, without a trailing slash.
@@ -59,18 +59,18 @@ pub struct Upstream {
 /// On whose behalf a request goes out, and how long it may take.
 #[derive(Clone, Copy)]
 pub struct SendOptions<'a> {
-    /// Callers take turns in the queue.
+    /// Identifies the caller, for taking turns in the queue and for the breaker.
     pub fairness_key: Fingerprint,
     /// A request still queued by then is never sent. One that is sent has the upstream's whole timeout from then
     /// on, and keeps its permit that long, since PHP works on whether or not anyone waits.
     pub start_by: Instant,
-    /// Headers that only tell where a request came from.
+    /// Headers such as `X-Forwarded-For` that do not affect the answer, and so are not in the cache key.
     pub provenance: &'a [(HeaderName, HeaderValue)],
     pub timings: &'a Timings,
 }
 
 impl Upstream {
-    /// Repeated once if its connection breaks, since the shop may close a kept one just as it is used again.
+    /// Retried once if the connection breaks, since the shop may close a pooled one just as it is reused.
     pub async fn read(&self, request: &Request, options: SendOptions<'_>) -> Result<Answer, SendError> {
         self.send(request, options, true, |started| started + self.timeout).await
     }
@@ -96,7 +96,7 @@ impl Upstream {
         self.read(&Request::new(Method::GET, target), options).await
     }
 
-    /// `start` learns when the request leaves, and says when to give up on its answer.
+    /// `start` is called as the request leaves, and returns the deadline for its answer.
     async fn send(
         &self,
         request: &Request,
@@ -108,11 +108,11 @@ impl Upstream {
         self.breaker.admit(fairness_key).map_err(SendError::Down)?;
         let _permit = match self.queue.enter(fairness_key, self.queue_size).ok_or(SendError::Overloaded)? {
             queue::Admission::Now(permit) => permit,
-            queue::Admission::Later(turn) => {
+            queue::Admission::Later(pending) => {
                 let _queued = timings.wait(Wait::Queue);
-                // Sent any later, it would take a worker and its answer would still come too late.
-                let latest = start_by - self.queue.usual_time().min(self.timeout / 2);
-                timeout_at(latest, turn).await.map_err(|_| SendError::NoTurn)?.ok_or(SendError::Overloaded)?
+                // Sent any later, it would occupy a PHP worker for an answer that comes after the deadline.
+                let latest = start_by - self.queue.typical_latency().min(self.timeout / 2);
+                timeout_at(latest, pending).await.map_err(|_| SendError::NoTurn)?.ok_or(SendError::Overloaded)?
             }
         };
         let started = Instant::now();
@@ -134,7 +134,7 @@ impl Upstream {
         match &result {
             Ok(answer) if !self.is_outage(answer) => {
                 self.breaker.record_answer(&self.name);
-                self.queue.note_time(answer.took);
+                self.queue.record_latency(answer.took);
             }
             Err(SendError::Unreachable(_)) => self.breaker.record_outage(&self.name, None),
             _ => self.breaker.record_outage(&self.name, Some(fairness_key)),
@@ -162,7 +162,7 @@ impl Upstream {
         provenance: &[(HeaderName, HeaderValue)],
         finish_by: Instant,
     ) -> Result<Answer, SendError> {
-        // Relative, which spares the parsing of the host. The dot keeps a path that starts with `//` from naming another.
+        // Joining a relative path avoids parsing the host again. `/.` keeps a leading `//` from being read as a host.
         let path = ["/.", &self.base_url[self.origin.as_str().len() - 1..], &request.target].concat();
         let url = self.origin.join(&path).map_err(|_| SendError::Unreachable(Obstacle::Name))?;
         let mut outgoing = reqwest::Request::new(request.method.clone(), url);
@@ -173,7 +173,7 @@ impl Upstream {
         let receive = async {
             let mut response = self.client.execute(outgoing).await.map_err(|error| classify(&error))?;
             let (_, headers) = head.insert((response.status(), std::mem::take(response.headers_mut())));
-            // The client removes the header of an encoding that it has undone.
+            // reqwest removes this header once it has decompressed the body, so this body is still compressed.
             if headers
                 .get(CONTENT_ENCODING)
                 .is_some_and(|it| COMPRESSIONS.iter().any(|name| it.as_bytes().eq_ignore_ascii_case(name.as_bytes())))
@@ -189,7 +189,7 @@ impl Upstream {
         }
     }
 
-    /// A 500 comes from a shop that is running, and callers can provoke one.
+    /// A 500 does not count: it comes from a running shop, and callers can provoke one.
     fn is_outage(&self, answer: &Answer) -> bool {
         matches!(answer.status.as_u16(), 502..=504) && !(self.conventions.is_channel_closed)(answer)
     }

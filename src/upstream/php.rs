@@ -9,7 +9,7 @@ use crate::support::pattern;
 
 const NOTICE: &str = r"(\s*(<br />\s*)?(<b>|PHP )?(Deprecated|Notice|Warning|Strict Standards)(</b>)?: (?s:.)*? on line (<b>)?[0-9]+(</b><br />)?)+\s*";
 
-/// The JSON before or after notices, which have not kept the script from its work.
+/// The JSON in an answer that has PHP notices before or after it. Notices do not stop the script.
 pub fn json_among_notices(text: &str) -> Option<Json<'_>> {
     static LEADING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{NOTICE}")));
     static TRAILING: LazyLock<Regex> = LazyLock::new(|| pattern(&format!("^{NOTICE}$")));

@@ -1,7 +1,7 @@
 //! Caps the requests in flight to a shop, with a bounded queue in front.
 //!
-//! Callers take turns, so one agent's burst delays that agent. When the queue is full, whoever holds the most of it
-//! gives way to a newcomer.
+//! Callers are served round-robin, so one caller's burst delays only that caller. When the queue is full, the caller
+//! with the most waiting requests loses its newest one to a newcomer.
 
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -25,7 +25,7 @@ pub struct QueueSize {
 pub struct FairQueue {
     state: Mutex<State>,
     /// A moving average of how long the shop takes.
-    usual_micros: AtomicU64,
+    average_micros: AtomicU64,
 }
 
 #[derive(Default)]
@@ -44,14 +44,14 @@ struct Line {
 
 pub enum Admission {
     Now(Permit),
-    Later(Turn),
+    Later(PendingPermit),
 }
 
 /// The right to have one request in flight.
 pub struct Permit(Option<Arc<FairQueue>>);
 
-/// Resolves to a permit, or to nothing if it had to give way.
-pub struct Turn(oneshot::Receiver<Permit>);
+/// Resolves to a permit, or to `None` if the request was displaced from a full queue.
+pub struct PendingPermit(oneshot::Receiver<Permit>);
 
 impl FairQueue {
     /// `None` when there is no room in the queue.
@@ -66,22 +66,22 @@ impl FairQueue {
         if state.queued() >= size.waiting && !state.make_room(fairness_key, size.waiting) {
             return None;
         }
-        let (waiter, turn) = oneshot::channel();
+        let (waiter, pending) = oneshot::channel();
         match state.lines.iter_mut().find(|line| line.fairness_key == fairness_key) {
             Some(line) => line.waiters.push_back(waiter),
             None => state.lines.push_back(Line { fairness_key, waiters: [waiter].into() }),
         }
-        Some(Admission::Later(Turn(turn)))
+        Some(Admission::Later(PendingPermit(pending)))
     }
 
-    pub fn note_time(&self, time: Duration) {
-        let (usual, time) = (self.usual_micros.load(Relaxed), time.as_micros() as u64);
-        self.usual_micros.store(if usual == 0 { time } else { (usual * 7 + time) / 8 }, Relaxed);
+    pub fn record_latency(&self, time: Duration) {
+        let (average, time) = (self.average_micros.load(Relaxed), time.as_micros() as u64);
+        self.average_micros.store(if average == 0 { time } else { (average * 7 + time) / 8 }, Relaxed);
     }
 
     /// How long most requests take, with a margin.
-    pub fn usual_time(&self) -> Duration {
-        Duration::from_micros(self.usual_micros.load(Relaxed) * 5 / 4)
+    pub fn typical_latency(&self) -> Duration {
+        Duration::from_micros(self.average_micros.load(Relaxed) * 5 / 4)
     }
 
     pub fn in_flight(&self) -> usize {
@@ -138,7 +138,7 @@ impl Drop for Permit {
     }
 }
 
-impl Future for Turn {
+impl Future for PendingPermit {
     type Output = Option<Permit>;
 
     fn poll(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Permit>> {
@@ -154,9 +154,9 @@ mod tests {
 
     const SIZE: QueueSize = QueueSize { in_flight: 1, waiting: 3 };
 
-    fn enqueue(queue: &Arc<FairQueue>, fairness_key: u128) -> Turn {
+    fn enqueue(queue: &Arc<FairQueue>, fairness_key: u128) -> PendingPermit {
         match queue.enter(Fingerprint(fairness_key), SIZE) {
-            Some(Admission::Later(turn)) => turn,
+            Some(Admission::Later(pending)) => pending,
             _ => panic!("expected to be queued"),
         }
     }

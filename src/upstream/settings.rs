@@ -149,7 +149,7 @@ impl ClientSettings {
             .no_proxy()
             .connect_timeout(self.connect_timeout)
             .pool_idle_timeout(IDLE_CONNECTION);
-        // Plain HTTP is spared the loading of the system's roots.
+        // Plain HTTP skips loading the system's root certificates.
         let builder = if self.https { builder.tls_certs_merge(roots) } else { builder.tls_certs_only([]) };
         builder
             .build()

@@ -25,8 +25,6 @@ const CLOCK_SKEW_SECONDS: f64 = 60.0;
 pub struct Bearer {
     pub roles: Vec<String>,
     pub customer_reference: Option<String>,
-    /// The `sub` claim as the shop wrote it.
-    pub subject: Option<String>,
     /// In seconds since 1970.
     pub expires_at: f64,
 }
@@ -56,7 +54,7 @@ pub enum KeyError {
 pub struct TokenVerifier {
     key: DecodingKey,
     validation: Validation,
-    /// By the end of the signature, which is as good as random and spares hashing kilobytes.
+    /// Keyed by the token's last 32 bytes: part of the signature, so well spread, and cheaper than hashing it all.
     verified: Cache<[u8; 32], Arc<Verified>>,
 }
 
@@ -137,7 +135,6 @@ impl TokenVerifier {
         let bearer = Bearer {
             roles: scope_roles.chain(["ROLE_USER".to_owned()]).collect(),
             customer_reference: sub.as_deref().and_then(customer_reference),
-            subject: sub,
             expires_at: exp,
         };
         Ok(Verified { token: token.into(), not_before: nbf, bearer: Arc::new(bearer) })

@@ -13,7 +13,7 @@ use super::{AuthServer, Denial, redirect};
 use crate::support::fingerprint::Fingerprint;
 
 const ID_PREFIX: &str = "c1.";
-/// Anyone can make one up, and it is stored with each grant.
+/// Bounded, since anyone can forge an id and it is stored with each grant.
 const MAX_ID_BYTES: usize = 4096;
 const MAX_NAME_CHARS: usize = 60;
 /// Of all redirect URIs together, since the id travels in URLs.
@@ -30,7 +30,7 @@ pub struct Metadata {
 }
 
 impl Metadata {
-    /// With a name that is fit to show, and only the redirect URIs that are allowed. `None` if none is, or too many.
+    /// Sanitises the name and drops forbidden redirect URIs. `None` if no URI is left, or they are too long together.
     pub fn checked(mut self) -> Option<Self> {
         self.redirect_uris.retain(|uri| redirect::is_allowed(uri));
         let is_shown = |c: &char| c.is_alphanumeric() || c.is_ascii_graphic() || *c == ' ';
@@ -40,7 +40,7 @@ impl Metadata {
         (1..=MAX_REDIRECT_BYTES).contains(&self.redirect_uris.iter().map(String::len).sum()).then_some(self)
     }
 
-    /// Registers a client.
+    /// Encodes the metadata as a new client id, which is all that registration does.
     pub fn to_new_id(&self) -> String {
         let content = [&rand::random::<[u8; 8]>(), &*serde_json::to_vec(self).unwrap_or_default()].concat();
         format!("{ID_PREFIX}{}", BASE64_URL_SAFE_NO_PAD.encode([&checksum(&content), &*content].concat()))
@@ -76,7 +76,7 @@ impl AuthServer {
         Ok(Client { metadata, is_listed: false })
     }
 
-    /// Whether the token route may take the caller for this client. Only a listed one can have a secret.
+    /// Authenticates a client at the token route. Only a listed client can have a secret.
     pub fn authenticates(&self, id: &str, secret: Option<&str>) -> bool {
         let config = &self.sign_in.config;
         match config.clients.get(id) {

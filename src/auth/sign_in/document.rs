@@ -22,7 +22,7 @@ const KEPT_FOR: Duration = Duration::from_secs(60 * 60);
 const FETCHES_PER_NETWORK: [Rate; 1] = [Rate { calls: 10, per: Duration::from_secs(60) }];
 const MAX_PARALLEL_FETCHES: usize = 64;
 
-/// One reason for all failures, so that the answer tells nothing about what is behind a name.
+/// One reason for all failures, so that callers cannot use the fetch to probe hosts.
 const UNREADABLE: Denial = Denial::Invalid("the client_id is not the public URL of a usable metadata document");
 
 impl AuthServer {
@@ -30,7 +30,7 @@ impl AuthServer {
         static FETCHES: Semaphore = Semaphore::const_new(MAX_PARALLEL_FETCHES);
         let url = public_address::fetchable(id).ok_or(UNREADABLE)?;
         let key = Fingerprint::of("client document", &[id.as_bytes()]);
-        // Sealed, since it decides where codes go.
+        // The cached copy is sealed, since whoever could alter its redirect URIs would receive the codes.
         let kept = self.store.get(Space::Client, key).await?;
         let kept = kept.and_then(|kept| self.open_bytes("client document", id.as_bytes(), &kept));
         if let Some(metadata) = kept.and_then(|kept| serde_json::from_slice(&kept).ok()) {
@@ -39,7 +39,7 @@ impl AuthServer {
 
         let counter = Fingerprint::of("document fetches", &[&self.network.to_be_bytes()]);
         self.store.charge(&[(counter, &FETCHES_PER_NETWORK)]).await.map_err(Denial::Throttled)?;
-        let _place = FETCHES.try_acquire().map_err(|_| Denial::Throttled(TIMEOUT))?;
+        let _permit = FETCHES.try_acquire().map_err(|_| Denial::Throttled(TIMEOUT))?;
         let metadata = fetch(url).await.and_then(|body| read(id, &body)).ok_or(UNREADABLE)?;
         let sealed =
             self.seal_bytes("client document", id.as_bytes(), &serde_json::to_vec(&metadata).unwrap_or_default());

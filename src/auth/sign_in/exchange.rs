@@ -1,4 +1,4 @@
-//! The life of a grant: a password buys a code, a code buys tokens, and each refresh token buys the next.
+//! The token flow: a password is exchanged for a code, the code for tokens, and each refresh token for new ones.
 
 use std::time::Duration;
 
@@ -15,12 +15,12 @@ use crate::store::Rate;
 use crate::support::fingerprint::Fingerprint;
 
 const CODE_LIFETIME: Duration = Duration::from_secs(120);
-/// A shop refuses an unknown account sooner than a wrong password, which it has to hash.
+/// Every refusal takes at least this long. Otherwise the shop's time to hash a password would reveal real accounts.
 const REFUSAL_TIME: Duration = Duration::from_millis(400);
-/// A client refreshes once for each of its parallel calls. A refresh takes this long, so that those overlap, and
-/// can be told from a token that is used again after its answer.
+/// A client may refresh once for each of its parallel calls. Every refresh is held for this long, so that those overlap
+/// and can be told from the replay of a token after its answer.
 const REFRESH_OVERLAP: Duration = Duration::from_millis(500);
-/// Each one costs the shop a request or two.
+/// Per grant, since each refresh costs the shop a request or two.
 const REFRESHES: [Rate; 1] = [Rate { calls: 30, per: Duration::from_secs(60) }];
 
 const OTHER_CLIENT: Denial = Denial::Invalid("it was issued to another client");
@@ -71,7 +71,7 @@ impl AuthServer {
         Ok(self.issue(Kind::Code, &grant, grant.expires_at))
     }
 
-    /// A request that is wrong in any other way ends nothing, or whoever saw a code could sign its owner out.
+    /// Only a replay that passes every check ends the grant. Otherwise anyone who saw a code could sign its owner out.
     pub async fn redeem(
         &self,
         code: &str,
@@ -104,7 +104,7 @@ impl AuthServer {
         if was_unspent {
             let counter = Fingerprint::of("refreshes", &[&grant.id.to_be_bytes()]);
             self.store.charge(&[(counter, &REFRESHES)]).await.map_err(Denial::Throttled)?;
-            // Clients give up when a token that they have just fetched is refused, so a lapse has to show here.
+            // Clients give up if a fresh access token is refused, so an ended shop login has to fail the refresh.
             match self.renew(&grant).await {
                 Ok(renewed) => grant = renewed,
                 Err(Denial::ShopRefused) => return Err(ENDED),
@@ -116,8 +116,8 @@ impl AuthServer {
         self.spend(&opened, grant, was_unspent).await
     }
 
-    /// Of two who hold the same code or refresh token one is a thief, and nobody knows which.
-    /// With `may_overlap`, a request that spent the token while this one was under way was the same client's.
+    /// Uses up a code or refresh token and issues new tokens. A second use suggests theft, so it ends the grant. With
+    /// `may_overlap`, one use during this request is allowed: that is the same client refreshing in parallel.
     async fn spend(&self, opened: &Token, grant: Grant, may_overlap: bool) -> Result<Tokens, Denial> {
         let config = &self.sign_in.config;
         let advanced = self.update(grant, |grant| {

@@ -18,7 +18,7 @@ pub(super) const ENDED: Denial = Denial::Invalid("its sign-in has ended");
 #[derive(Clone)]
 pub struct Grant {
     pub(super) key: Fingerprint,
-    /// The record as it was read, which a change expects to find.
+    /// The record as it was read: the expected value of the next compare-and-set.
     pub(super) stored: Option<Bytes>,
     /// Tells it from earlier and later grants in the same slot.
     pub(super) id: u64,
@@ -46,7 +46,7 @@ impl From<Issued> for ShopLogin {
 }
 
 impl Grant {
-    /// Names it in another record, without being a credential.
+    /// An id by which other records refer to this grant. It is not a credential.
     pub fn reference(&self) -> String {
         format!("{}-{:x}", self.key, self.id)
     }
@@ -106,7 +106,7 @@ impl AuthServer {
         }
     }
 
-    /// Forgets the grant and the shop's tokens in it. The shop is not told: its logout would end other clients' too.
+    /// Deletes the grant. The shop's logout is not called, since that would sign out the customer's other clients too.
     pub(super) async fn end(&self, key: Fingerprint, id: u64) -> Result<(), StoreError> {
         loop {
             let grant = match self.load(key, id).await {

@@ -1,7 +1,7 @@
 //! Sign-in with the shop's own accounts: the rules of a narrow OAuth 2.1 server, without its HTTP.
 //!
-//! A client holds sealed tokens that point to a grant in the store. Only the grant holds the shop's tokens.
-//! Nothing is stored for a caller who has not given a right password, except in spaces that make room by themselves.
+//! A client holds sealed tokens that point to a grant in the store. Only the grant holds the shop's tokens. Before a
+//! correct password is given, only evictable entries are stored, so strangers cannot fill the store.
 
 pub mod client;
 mod document;
@@ -73,7 +73,7 @@ impl SignIn {
     }
 }
 
-/// One endpoint's authorization server, at work for one HTTP request.
+/// One endpoint's authorization server, built for each HTTP request.
 #[derive(Clone)]
 pub struct AuthServer {
     pub sign_in: SignIn,
@@ -87,12 +87,12 @@ pub struct AuthServer {
     pub forwarded_for: (HeaderName, HeaderValue),
 }
 
-/// Why sign-in, or a token, gets no further.
+/// Why a sign-in or a token was not accepted.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Denial {
     /// With the reason, as a clause for the client's developer.
     Invalid(&'static str),
-    /// The shop accepts neither the password, nor the login that the gateway held.
+    /// The shop rejected the password, or the login that the gateway held.
     ShopRefused,
     Throttled(Duration),
     ShopFailed(SendError),

@@ -33,7 +33,7 @@ const NOT_PUBLIC: [&str; 20] = [
     "3fff::/20",
 ];
 
-/// The URL, if it may be fetched. It has to name its host, since an address would not pass the resolver.
+/// The URL, if it may be fetched. An IP address as host is refused, since it would bypass [`PublicOnly`].
 pub(super) fn fetchable(text: &str) -> Option<Url> {
     // A URL that parsing changes had dot segments, a default port, or an address in disguise.
     let url = Url::parse(text).ok().filter(|url| url.as_str() == text && text.len() <= MAX_URL_BYTES)?;
@@ -42,7 +42,7 @@ pub(super) fn fetchable(text: &str) -> Option<Url> {
     (url.scheme() == "https" && is_named && url.port().is_none() && url.path() != "/" && !has_extras).then_some(url)
 }
 
-/// The client connects to the very addresses that were checked, so a name cannot change its answer in between.
+/// A resolver that refuses non-public addresses. The client connects to what was checked, so DNS rebinding fails.
 pub(super) struct PublicOnly;
 
 impl Resolve for PublicOnly {
@@ -61,7 +61,7 @@ fn all_public(found: Vec<SocketAddr>) -> Result<Vec<SocketAddr>, &'static str> {
 fn is_public(address: IpAddr) -> bool {
     static RANGES: LazyLock<Vec<IpNet>> =
         LazyLock::new(|| NOT_PUBLIC.iter().filter_map(|it| it.parse().ok()).collect());
-    // Global unicast is 2000::/3. That leaves out the forms that wrap an IPv4 address, except those listed.
+    // Only global unicast, 2000::/3. That excludes forms that embed IPv4, but for Teredo and 6to4 in `NOT_PUBLIC`.
     let is_unicast = match address {
         IpAddr::V4(_) => true,
         IpAddr::V6(address) => address.segments()[0] >> 13 == 1,

@@ -40,7 +40,7 @@ pub fn is_loopback(url: &Url) -> bool {
     }
 }
 
-/// What the customer is told. Hosts are in ASCII, so that none can pass for another.
+/// The destination as the sign-in page shows it. Hosts stay in Punycode, so that look-alike letters cannot deceive.
 pub fn destination(url: &Url) -> &str {
     match url.scheme() {
         "https" | "http" => &url[Position::BeforeHost..Position::AfterPort],

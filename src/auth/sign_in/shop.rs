@@ -14,25 +14,25 @@ use crate::support::fingerprint::Fingerprint;
 use crate::upstream::{Answer, Request, SendError};
 use crate::write::Guard;
 
-/// For a shop that throttles by itself. Neither platform sends `Retry-After`.
+/// The wait to report when the shop answers 429. Neither platform sends `Retry-After`.
 const SHOP_THROTTLE: Duration = Duration::from_secs(60);
 
 impl AuthServer {
     pub(super) async fn log_in(&self, email: &str, password: &str) -> Result<(ShopLogin, Account), Denial> {
         let platform = self.sign_in.login;
-        let mut login = self.obtain(platform.log_in(email, password)).await?;
+        let mut login = self.request_login(platform.log_in(email, password)).await?;
         if platform.joins_older_logins() {
-            login = self.prolong(&login).await?;
+            login = self.extend_login(&login).await?;
         }
         let account = self.owner_of(&login).await?;
         Ok((login, account))
     }
 
-    /// Takes over a token that the shop has put in place of the grant's.
+    /// Stores the token that the shop has issued in place of the grant's, unless another call has replaced it already.
     pub async fn replace_token(&self, seen: &Grant, token: &str) -> Result<Grant, Denial> {
         self.update(seen.clone(), |grant| {
             if grant.login.token == seen.login.token {
-                // Due at once, so that nobody uses it before the shop has said whose it is.
+                // Renewal is due at once, so that the new token's owner is checked before it is used.
                 (grant.login.token, grant.login.renew_at) = (token.into(), Moment(0));
             }
             Ok(())
@@ -45,12 +45,12 @@ impl AuthServer {
     /// It runs to its end whatever becomes of the caller, since Glue's refresh token works only once.
     pub async fn renew(&self, seen: &Grant) -> Result<Grant, Denial> {
         let (server, seen) = (self.clone(), seen.clone());
-        let renewal = self.services.tasks.spawn(async move { server.renew_alone(&seen).await });
+        let renewal = self.services.tasks.spawn(async move { server.renew_under_lock(&seen).await });
         let finished = timeout(self.upstream.timeout, renewal).await.ok().and_then(Result::ok);
         finished.unwrap_or(Err(Denial::ShopFailed(SendError::TimedOut)))
     }
 
-    async fn renew_alone(&self, seen: &Grant) -> Result<Grant, Denial> {
+    async fn renew_under_lock(&self, seen: &Grant) -> Result<Grant, Denial> {
         let lease = self.upstream.write_timeout + self.upstream.timeout;
         let lock = timeout(self.upstream.timeout, self.store.lock(seen.key, Access::Exclusive, lease)).await;
         let _lock = lock.map_err(|_| Denial::ShopFailed(SendError::NoTurn))??;
@@ -59,7 +59,7 @@ impl AuthServer {
             return Ok(current);
         }
         let renewed = async {
-            let login = self.prolong(&current.login).await?;
+            let login = self.extend_login(&current.login).await?;
             let account = self.owner_of(&login).await?;
             if account.id == current.customer_id { Ok((login, account)) } else { Err(Denial::ShopRefused) }
         };
@@ -77,15 +77,15 @@ impl AuthServer {
         .await
     }
 
-    async fn prolong(&self, login: &ShopLogin) -> Result<ShopLogin, Denial> {
+    async fn extend_login(&self, login: &ShopLogin) -> Result<ShopLogin, Denial> {
         let mut request = self.sign_in.login.renew(login.refresh_token.as_deref());
         if login.refresh_token.is_none() {
             request.headers.extend(self.sign_in.login.credential(&login.token));
         }
-        self.obtain(request).await
+        self.request_login(request).await
     }
 
-    async fn obtain(&self, request: Request) -> Result<ShopLogin, Denial> {
+    async fn request_login(&self, request: Request) -> Result<ShopLogin, Denial> {
         let answer = self.ask(&request, true).await?;
         self.sign_in.login.tokens_in(&answer).map(ShopLogin::from).ok_or_else(|| self.unusable(&request, &answer))
     }
@@ -118,7 +118,7 @@ impl AuthServer {
                 None => return Err(error.into()),
             },
         };
-        // A page with such a status comes from a firewall or a staging password, and says nothing about the customer.
+        // A non-JSON 4xx comes from a firewall or a staging password, and says nothing about the customer.
         let is_about_customer =
             || answer.json().is_some() && platform::of(&self.upstream).meaning_of(&answer) != Some(Meaning::WrongKey);
         match answer.status {

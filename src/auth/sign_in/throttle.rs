@@ -15,7 +15,7 @@ const WINDOW: Duration = Duration::from_secs(5 * 60);
 const PER_ACCOUNT: [Rate; 1] = [Rate { calls: 9, per: WINDOW }];
 const PER_ACCOUNT_AND_NETWORK: [Rate; 1] = [Rate { calls: 5, per: WINDOW }];
 const FAILURES_PER_NETWORK: [Rate; 1] = [Rate { calls: 20, per: WINDOW }];
-/// Bounds a burst, whose failures are not known yet.
+/// Bounds parallel attempts, which all start before any of them is counted as failed.
 const ATTEMPTS_PER_NETWORK: [Rate; 1] = [Rate { calls: 120, per: Duration::from_secs(60) }];
 
 impl AuthServer {
@@ -26,17 +26,17 @@ impl AuthServer {
             return Err(Denial::Throttled(Moment(u64::from_be_bytes(until)).remaining()));
         }
         let account = self.account(email);
-        let round = self.store.get(Space::Grant, account).await?.unwrap_or_default();
+        let epoch = self.store.get(Space::Grant, account).await?.unwrap_or_default();
         let account = account.0.to_be_bytes();
         let counters: [(_, &[Rate]); 3] = [
-            (self.counter("attempts", &[&account, &round]), &PER_ACCOUNT),
-            (self.counter("attempts", &[&account, &round, &network]), &PER_ACCOUNT_AND_NETWORK),
+            (self.counter("attempts", &[&account, &epoch]), &PER_ACCOUNT),
+            (self.counter("attempts", &[&account, &epoch, &network]), &PER_ACCOUNT_AND_NETWORK),
             (self.counter("attempts", &[&network]), &ATTEMPTS_PER_NETWORK),
         ];
         self.store.charge(&counters).await.map_err(Denial::Throttled)
     }
 
-    /// If the store fails, the counters of attempts still hold.
+    /// Blocks a network that fails too often. A store error is ignored, since the limits on attempts still apply.
     pub(super) async fn note_failure(&self) {
         let network = self.network.to_be_bytes();
         if let Err(wait) = self.store.charge(&[(self.counter("failures", &[&network]), &FAILURES_PER_NETWORK)]).await {
@@ -46,10 +46,10 @@ impl AuthServer {
         }
     }
 
-    /// Counters cannot be reset, so a new round gives the account new ones. It outlasts what the old ones remember.
+    /// Resets the account's counters by changing the epoch in their keys. The epoch outlives the old counters.
     pub(super) async fn note_success(&self, email: &str) {
-        let round = Bytes::copy_from_slice(&rand::random::<[u8; 8]>());
-        let _ = self.store.put(Space::Grant, self.account(email), round, 2 * WINDOW).await;
+        let epoch = Bytes::copy_from_slice(&rand::random::<[u8; 8]>());
+        let _ = self.store.put(Space::Grant, self.account(email), epoch, 2 * WINDOW).await;
     }
 
     /// Keyed with the secret, so that the store does not tell who is a customer.
@@ -58,7 +58,7 @@ impl AuthServer {
         self.counter("account", &[hidden.as_ref()])
     }
 
-    /// By shop and not by endpoint, as the shop counts.
+    /// Keyed by shop rather than by endpoint, since the shop counts failures across all endpoints.
     fn counter(&self, kind: &str, parts: &[&[u8]]) -> Fingerprint {
         Fingerprint::of(kind, &[&[self.upstream.base_url.as_bytes()], parts].concat())
     }

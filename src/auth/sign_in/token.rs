@@ -83,7 +83,7 @@ impl AuthServer {
         self.open_bytes(purpose, binding, &BASE64_URL_SAFE_NO_PAD.decode(text).ok()?)
     }
 
-    /// Sealing fails only for gigabytes. What comes out then opens to nothing.
+    /// Sealing fails only for gigabytes of input. The result is then empty, and never opens.
     pub(super) fn seal_bytes(&self, purpose: &str, binding: &[u8], plain: &[u8]) -> Vec<u8> {
         self.sign_in.keyring.seal(purpose, &self.context(binding), plain).unwrap_or_default()
     }

@@ -110,7 +110,7 @@ impl Builder<'_> {
         SignIn::compile(config, keyring, self.upstream, self.locate(&["signIn"]), self.problems)
     }
 
-    /// Carts have ids, so such an endpoint needs neither sessions nor the context tool.
+    /// Shopper tools name carts by id, so such an endpoint needs neither sessions nor the context tool.
     fn has_only_shopper_tools(&self) -> bool {
         let config = self.config;
         config.shopper.0.is_some() && config.openapi.is_none() && config.resources.is_empty() && config.tools.is_empty()

@@ -29,7 +29,7 @@ impl Builder<'_> {
             code_bucket: self.config.code_bucket.clone(),
         };
         let mut found = resources::read(&search, self.problems);
-        self.warn_of_idle_settings(&found);
+        self.warn_of_unused_settings(&found);
         self.correct(&mut found.operations);
         self.sources.files.extend(found.files);
         self.sources.searches.push(search);

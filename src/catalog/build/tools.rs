@@ -104,7 +104,7 @@ impl Builder<'_> {
         let (name, origin) = (&operation.name, operation.origin.clone());
         let tool = match tool {
             Ok(tool) => tool,
-            // Unlike a pattern in `expose`, `mcp` asks for this very tool.
+            // An error, since a schema's `mcp` key asks for this tool by itself, unlike a pattern in `expose`.
             Err((_, cause, remedy)) if operation.reference.is_some() => {
                 return self.problems.error(origin, format!("`{name}` cannot be a tool: {cause}"), remedy);
             }

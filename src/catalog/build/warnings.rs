@@ -9,8 +9,8 @@ use crate::source::resources::Resources;
 use crate::support::problem::did_you_mean;
 
 impl Builder<'_> {
-    pub(super) fn warn_of_idle_settings(&mut self, found: &Resources) {
-        for fragment in &found.idle_excludes {
+    pub(super) fn warn_of_unused_settings(&mut self, found: &Resources) {
+        for fragment in &found.unused_excludes {
             let remedy = "Write a plain part of a file's path, such as vendor/spryker/customer/, or remove it.";
             self.problems.warning(self.locate(&["exclude"]), format!("`{fragment}` excludes no schema"), remedy);
         }
@@ -73,7 +73,7 @@ impl Builder<'_> {
     }
 }
 
-/// The headers that help a caller pass.
+/// The headers whose presence can satisfy `expression`. Negated ones are left out.
 fn wanted_headers(expression: &Expression) -> Vec<&str> {
     match expression {
         Expression::Header(name) => vec![name],

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use super::vocabulary::{Concept, Vocabulary};
 use super::{Entry, Term, words};
 
-/// What a word's own stem adds to its concept, so that the very word beats a synonym.
+/// The relative weight of a known word's stem beside its concept, so that the exact word beats a synonym.
 const LITERAL: f32 = 0.15;
-/// What further fields add to a term's best one.
+/// A term counts fully in its best field, and by this share in each further one.
 const REPEATED: f32 = 0.2;
-/// A description with more terms than this says less with each.
+/// The terms of a description longer than this are weighted down.
 const SHORT_DESCRIPTION: f32 = 12.0;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -35,8 +35,8 @@ impl Field {
         }
     }
 
-    /// How far the field belongs to the tool's name, which a good query covers.
-    fn naming(self) -> f32 {
+    /// How much the field counts as part of the tool's name, when ranking measures how much of that a query covers.
+    fn name_weight(self) -> f32 {
         match self {
             Self::Name => 1.0,
             Self::Title | Self::Toolset => 0.4,
@@ -82,7 +82,7 @@ impl Field {
 #[derive(Default)]
 pub(super) struct Presence {
     pub weight: f32,
-    pub naming: f32,
+    pub name_weight: f32,
     pub fields: u8,
 }
 
@@ -95,24 +95,24 @@ pub(super) fn terms(entry: &Entry, vocabulary: &Vocabulary) -> BTreeMap<Term, Pr
         if field == Field::Description {
             weight *= (SHORT_DESCRIPTION / expressions.len() as f32).min(1.0).powf(0.3);
         }
-        let mut note = |term, weight: f32, naming: f32| {
+        let mut note = |term, weight: f32, name_weight: f32| {
             let presence = terms.entry(term).or_default();
             if !field.is_in(presence.fields) {
                 presence.weight = presence.weight.max(weight) + REPEATED * presence.weight.min(weight);
-                presence.naming = presence.naming.max(naming);
+                presence.name_weight = presence.name_weight.max(name_weight);
                 presence.fields |= field.bit();
             }
         };
         for expression in expressions {
             let meanings = expression.senses.iter().filter(|sense| !sense.is_hint).map(|sense| sense.concept);
             let has_meaning = meanings.clone().next().is_some();
-            // A read that is sent as a POST adds nothing.
+            // A read-only tool ignores words for writing, such as the "post" of a read that is sent as a POST.
             for concept in meanings.filter(|concept| !(entry.read_only && concept.is_write())) {
-                note(Term::Concept(concept), weight, field.naming());
+                note(Term::Concept(concept), weight, field.name_weight());
             }
             match expression.word {
                 Some((_, stem)) if has_meaning => note(Term::Stem(stem), weight * LITERAL, 0.0),
-                Some((_, stem)) => note(Term::Stem(stem), weight, field.naming()),
+                Some((_, stem)) => note(Term::Stem(stem), weight, field.name_weight()),
                 None => {}
             }
         }

@@ -17,8 +17,8 @@ use self::document::Field;
 use self::vocabulary::Concept;
 pub use self::vocabulary::Vocabulary;
 
-/// The rarity of every action. How many tools update something says little about a query that wants to.
-const ACTION_RARITY: f32 = 1.3;
+/// Actions get a fixed inverse document frequency, since "update" matters equally however many tools update.
+const ACTION_IDF: f32 = 1.3;
 
 /// What is searched of one tool.
 pub struct Entry<'a> {
@@ -50,7 +50,7 @@ pub struct Index {
     vocabulary: Vocabulary,
     tools: Vec<Tool>,
     postings: HashMap<Term, Vec<Posting>>,
-    /// By `spelling`.
+    /// Tool positions by `normalized_name`.
     names: HashMap<String, Vec<usize>>,
 }
 
@@ -61,7 +61,7 @@ struct Tool {
     discards: bool,
     is_about_tools: bool,
     /// The tool that does the same under another HTTP method.
-    twin_of: Option<usize>,
+    duplicate_of: Option<usize>,
 }
 
 /// What a term is worth in one tool.
@@ -81,21 +81,21 @@ impl Index {
         for (term, presence) in documents.iter().flatten() {
             *frequencies.entry(term).or_default() += presence.weight.min(1.0);
         }
-        let rarity = |term: &Term| match term {
-            Term::Concept(concept) if concept.is_action() => ACTION_RARITY,
+        let idf = |term: &Term| match term {
+            Term::Concept(concept) if concept.is_action() => ACTION_IDF,
             _ => (2.0 + entries.len() as f32 / (1.0 + frequencies[term])).ln(),
         };
 
         let mut postings = HashMap::<Term, Vec<Posting>>::new();
         let mut names = HashMap::<String, Vec<usize>>::new();
         for (position, (entry, document)) in entries.iter().zip(&documents).enumerate() {
-            names.entry(spelling(entry.name)).or_default().push(position);
-            let whole_name: f32 = document.values().map(|presence| presence.naming).sum();
+            names.entry(normalized_name(entry.name)).or_default().push(position);
+            let whole_name: f32 = document.values().map(|presence| presence.name_weight).sum();
             for (term, presence) in document {
                 postings.entry(term.clone()).or_default().push(Posting {
                     position,
-                    weight: presence.weight * rarity(term),
-                    share: presence.naming / whole_name.max(f32::MIN_POSITIVE),
+                    weight: presence.weight * idf(term),
+                    share: presence.name_weight / whole_name.max(f32::MIN_POSITIVE),
                     fields: presence.fields,
                 });
             }
@@ -103,8 +103,8 @@ impl Index {
 
         let about_tools = vocabulary.concept("tool");
         let tools = entries.iter().zip(&documents).map(|(entry, document)| {
-            let first_twin = entry.name.strip_suffix("Get").or_else(|| entry.name.strip_suffix("Post"));
-            let namesakes = first_twin.and_then(|name| names.get(&spelling(name))).into_iter().flatten();
+            let base_name = entry.name.strip_suffix("Get").or_else(|| entry.name.strip_suffix("Post"));
+            let same_name = base_name.and_then(|name| names.get(&normalized_name(name))).into_iter().flatten();
             let is_named_for =
                 |concept| document.get(&Term::Concept(concept)).is_some_and(|found| Field::Name.is_in(found.fields));
             Tool {
@@ -112,7 +112,7 @@ impl Index {
                 read_only: entry.read_only,
                 discards: Concept::DISCARDING.into_iter().any(is_named_for),
                 is_about_tools: entry.path.is_empty() && about_tools.is_some_and(is_named_for),
-                twin_of: namesakes.copied().find(|&other| entries[other].path == entry.path),
+                duplicate_of: same_name.copied().find(|&other| entries[other].path == entry.path),
             }
         });
         Self { tools: tools.collect(), vocabulary, postings, names }
@@ -120,6 +120,6 @@ impl Index {
 }
 
 /// A name without its case and separators.
-fn spelling(name: &str) -> String {
+fn normalized_name(name: &str) -> String {
     name.chars().filter(|letter| letter.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }

@@ -6,20 +6,20 @@ use super::vocabulary::{Concept, Sense, Vocabulary};
 use super::{Term, words};
 
 const HINT: f32 = 0.6;
-/// A word outside the vocabulary that some tool happens to use.
+/// The weight of a word's own stem, which is all that a word outside the vocabulary can match by.
 const PLAIN_WORD: f32 = 0.7;
-/// What is left of a verb of writing in a question.
+/// The factor on verbs of writing when the query is a question.
 const IN_QUESTION: f32 = 0.3;
-/// What each further expression for a term adds.
+/// The share of its weight that a term gains when the query repeats it.
 const REPEATED: f32 = 0.25;
 
-/// What a query that names no topic is likely about. No vocabulary lists what shops sell, so an unknown word is taken
-/// for a ware: "sandals" is a search, and "remove the sandals" is about the cart.
+/// Concepts added to a query that names no topic. No vocabulary lists what shops sell, so an unknown word is taken for
+/// a product: "sandals" is a search, and "remove the sandals" is about the cart.
 const WHEN_WRITING: [(&str, f32); 3] = [("cart", 0.5), ("item", 0.4), ("product", 0.15)];
-const WHEN_WARE: [(&str, f32); 3] = [("product", 0.8), ("search", 0.8), ("detail", 0.3)];
+const WHEN_PRODUCT: [(&str, f32); 3] = [("product", 0.8), ("search", 0.8), ("detail", 0.3)];
 const WHEN_UNCLEAR: [(&str, f32); 3] = [("cart", 0.35), ("item", 0.25), ("add", 0.2)];
-/// Beside a topic, an unknown word says little.
-const WHEN_ASIDE: [(&str, f32); 1] = [("product", 0.15)];
+/// When the query has a topic, an unknown word is only weak evidence of a product.
+const WHEN_BESIDE_TOPIC: [(&str, f32); 1] = [("product", 0.15)];
 
 /// Ordered, so that scores add up the same way every time.
 pub(super) struct Query(BTreeMap<Term, f32>);
@@ -27,7 +27,7 @@ pub(super) struct Query(BTreeMap<Term, f32>);
 impl Query {
     pub fn new(text: &str, vocabulary: &Vocabulary, is_indexed: impl Fn(&Term) -> bool) -> Self {
         let mut query = Self(BTreeMap::new());
-        let mut names_ware = false;
+        let mut names_product = false;
         let words = words::of_query(text);
         for mut expression in vocabulary.read(&words) {
             if let Some((word, stem)) = expression.word {
@@ -40,7 +40,7 @@ impl Query {
                 if expression.senses.is_empty() && !is_indexed(&term) {
                     let meant = vocabulary.misspelled(word).into_iter().flatten().filter(|sense| !sense.is_hint);
                     expression.senses.extend(meant.map(|&sense| Sense { is_hint: true, ..sense }));
-                    names_ware |= expression.senses.is_empty();
+                    names_product |= expression.senses.is_empty();
                 }
                 query.add(term, PLAIN_WORD);
             }
@@ -49,7 +49,7 @@ impl Query {
             }
         }
         query.weigh_question(vocabulary);
-        query.guess_topic(names_ware, vocabulary);
+        query.guess_topic(names_product, vocabulary);
         query
     }
 
@@ -66,14 +66,15 @@ impl Query {
         self.add(Term::Concept(Concept::READ), HINT);
     }
 
-    fn guess_topic(&mut self, names_ware: bool, vocabulary: &Vocabulary) {
-        let wares = ["product", "detail", "item"].map(|name| vocabulary.concept(name));
-        let has_topic = self.concepts().any(|(concept, _)| !concept.is_action() && !wares.contains(&Some(concept)));
-        let guesses: &[&[_]] = match (has_topic, self.wants_to_write(), names_ware) {
+    fn guess_topic(&mut self, names_product: bool, vocabulary: &Vocabulary) {
+        let about_products = ["product", "detail", "item"].map(|name| vocabulary.concept(name));
+        let has_topic =
+            self.concepts().any(|(concept, _)| !concept.is_action() && !about_products.contains(&Some(concept)));
+        let guesses: &[&[_]] = match (has_topic, self.wants_to_write(), names_product) {
             (false, Some(true), _) => &[&WHEN_WRITING],
-            (false, Some(false), true) => &[&WHEN_WARE],
-            (false, None, true) => &[&WHEN_WARE, &WHEN_UNCLEAR],
-            (true, _, true) => &[&WHEN_ASIDE],
+            (false, Some(false), true) => &[&WHEN_PRODUCT],
+            (false, None, true) => &[&WHEN_PRODUCT, &WHEN_UNCLEAR],
+            (true, _, true) => &[&WHEN_BESIDE_TOPIC],
             (_, _, false) => &[],
         };
         for &(name, weight) in guesses.iter().copied().flatten() {

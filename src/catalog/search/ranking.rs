@@ -6,20 +6,20 @@
 use super::document::Field;
 use super::query::Query;
 use super::vocabulary::Concept;
-use super::{Hit, Index, Term, spelling, words};
+use super::{Hit, Index, Term, normalized_name, words};
 
 /// How much of its score a tool keeps when the query covers nothing of its name.
 const UNCOVERED: f32 = 0.25;
-/// And when it reads where a write is wanted, or the reverse, or discards what nobody asked to.
+/// The factor for a tool that reads where a write is wanted, or the reverse, or that removes something unasked.
 const WRONG_DIRECTION: f32 = 0.55;
-/// And when it is about tools and the query is not.
-const SIDELINED: f32 = 0.3;
-/// A sentence may mean several things. So after each of the first hits, the terms that it answered count for less.
+/// The factor for a discovery tool when the query is not about tools.
+const OFF_TOPIC: f32 = 0.3;
+/// For varied results: after each of this many hits, the terms in that hit's name are scaled by `ANSWERED`.
 const VARIED_HITS: usize = 2;
 const ANSWERED: f32 = 0.6;
 
 #[derive(Clone, Copy, Default)]
-struct Timings {
+struct Relevance {
     score: f32,
     coverage: f32,
     fields: u8,
@@ -32,18 +32,18 @@ impl Index {
         let query = Query::new(text, &self.vocabulary, |term| self.postings.contains_key(term));
         let factors = self.factors(&query, &allowed);
         let mut answered = Vec::new();
-        let mut tallies = self.timings(&query, &factors, &answered);
-        let hit = |position, timings: Timings| Hit {
+        let mut relevances = self.relevances(&query, &factors, &answered);
+        let hit = |position, relevance: Relevance| Hit {
             position,
-            score: timings.score,
-            matched_in: Field::labels(timings.fields).collect(),
+            score: relevance.score,
+            matched_in: Field::labels(relevance.fields).collect(),
         };
 
-        let best = tallies.iter().map(|timings| timings.score).fold(1.0, f32::max);
+        let best = relevances.iter().map(|relevance| relevance.score).fold(1.0, f32::max);
         let mut hits = Vec::<Hit>::new();
         for (position, lead) in self.named_in(text) {
             if allowed(position) && hits.iter().all(|hit| hit.position != position) {
-                let mut named = hit(position, Timings { score: best * lead, ..tallies[position] });
+                let mut named = hit(position, Relevance { score: best * lead, ..relevances[position] });
                 named.matched_in.insert(0, "name:exact-tokens");
                 hits.push(named);
             }
@@ -51,36 +51,37 @@ impl Index {
 
         for round in 0..=VARIED_HITS {
             for taken in &hits {
-                tallies[taken.position].score = 0.0;
+                relevances[taken.position].score = 0.0;
             }
-            let mut ranking: Vec<_> = (0..tallies.len()).filter(|&position| tallies[position].score > 0.0).collect();
+            let mut ranking: Vec<_> =
+                (0..relevances.len()).filter(|&position| relevances[position].score > 0.0).collect();
             let wanted = if round < VARIED_HITS { 1 } else { limit };
-            let order = |a: &usize, b: &usize| tallies[*b].score.total_cmp(&tallies[*a].score).then(a.cmp(b));
+            let order = |a: &usize, b: &usize| relevances[*b].score.total_cmp(&relevances[*a].score).then(a.cmp(b));
             if wanted < ranking.len() {
                 ranking.select_nth_unstable_by(wanted, order);
                 ranking.truncate(wanted);
             }
             ranking.sort_by(order);
-            hits.extend(ranking.iter().map(|&position| hit(position, tallies[position])));
+            hits.extend(ranking.iter().map(|&position| hit(position, relevances[position])));
             if round < VARIED_HITS {
                 answered.extend(ranking);
-                tallies = self.timings(&query, &factors, &answered);
+                relevances = self.relevances(&query, &factors, &answered);
             }
         }
         hits.truncate(limit);
         hits
     }
 
-    /// How much of its score each tool keeps, whatever terms it has. Of two allowed twins, one is enough.
+    /// Each tool's factor, independent of its terms. It is 0 if the tool is not allowed or duplicates one that is.
     fn factors(&self, query: &Query, allowed: impl Fn(usize) -> bool) -> Vec<f32> {
         let wants_tools = self.vocabulary.concept("tool").is_some_and(|concept| query.weight(concept) > 0.0);
         let wants_to_write = query.wants_to_write();
         let wants_to_discard = Concept::DISCARDING.into_iter().any(|action| query.weight(action) > 0.0);
         let factors = self.tools.iter().enumerate().map(|(position, tool)| {
-            if !allowed(position) || tool.twin_of.is_some_and(&allowed) {
+            if !allowed(position) || tool.duplicate_of.is_some_and(&allowed) {
                 0.0
             } else if tool.is_about_tools && !wants_tools {
-                SIDELINED
+                OFF_TOPIC
             } else if wants_to_write == Some(tool.read_only) || (tool.discards && !wants_to_discard) {
                 WRONG_DIRECTION
             } else {
@@ -90,8 +91,8 @@ impl Index {
         factors.collect()
     }
 
-    fn timings(&self, query: &Query, factors: &[f32], answered: &[usize]) -> Vec<Timings> {
-        let mut tallies = vec![Timings::default(); self.tools.len()];
+    fn relevances(&self, query: &Query, factors: &[f32], answered: &[usize]) -> Vec<Relevance> {
+        let mut relevances = vec![Relevance::default(); self.tools.len()];
         for (term, weight) in query.terms() {
             let Some(postings) = self.postings.get(term) else { continue };
             let answers = answered.iter().filter(|position| {
@@ -100,30 +101,30 @@ impl Index {
                     .is_ok_and(|at| postings[at].share > 0.0)
             });
             let worth = weight * ANSWERED.powi(answers.count() as i32);
-            // Being a question is not enough to match every tool that reads.
+            // The weak "read" that a question implies adds to a score, but is no match by itself.
             let is_match = *term != Term::Concept(Concept::READ) || weight >= 1.0;
             for posting in postings {
-                let timings = &mut tallies[posting.position];
-                timings.score += worth * posting.weight;
-                timings.coverage += weight.min(1.0) * posting.share;
-                timings.fields |= if is_match { posting.fields } else { 0 };
+                let relevance = &mut relevances[posting.position];
+                relevance.score += worth * posting.weight;
+                relevance.coverage += weight.min(1.0) * posting.share;
+                relevance.fields |= if is_match { posting.fields } else { 0 };
             }
         }
-        for (timings, factor) in tallies.iter_mut().zip(factors) {
-            let covered = UNCOVERED + (1.0 - UNCOVERED) * timings.coverage;
-            timings.score *= if timings.fields == 0 { 0.0 } else { factor * covered };
+        for (relevance, factor) in relevances.iter_mut().zip(factors) {
+            let covered = UNCOVERED + (1.0 - UNCOVERED) * relevance.coverage;
+            relevance.score *= if relevance.fields == 0 { 0.0 } else { factor * covered };
         }
-        tallies
+        relevances
     }
 
-    /// The tools that the query calls by name, as a whole or in one of its words, and how far ahead that puts them.
+    /// The tools whose name is the query or one of its words, each with its multiple of the best score.
     fn named_in(&self, query: &str) -> Vec<(usize, f32)> {
         let chunks = query.split_whitespace().map(|chunk| chunk.trim_matches(|letter: char| !letter.is_alphanumeric()));
         // Within a sentence, a plain word such as "download" is not taken for a name.
         let identifiers = chunks.filter(|chunk| chunk.chars().skip(1).any(|letter| !letter.is_lowercase()));
         let mut named = Vec::new();
         for name in identifiers.chain([query]).filter(|name| !name.is_empty()) {
-            for &position in self.names.get(&spelling(name)).into_iter().flatten() {
+            for &position in self.names.get(&normalized_name(name)).into_iter().flatten() {
                 named.push((position, if self.tools[position].name == name { 3.0_f32 } else { 2.0 }));
             }
         }

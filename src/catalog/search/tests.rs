@@ -106,12 +106,12 @@ fn a_query_without_content_finds_nothing() {
 }
 
 #[test]
-fn twins_and_discovery_tools_make_way() {
+fn duplicates_and_discovery_tools_make_way() {
     let index = index(&[]);
     assert_eq!(names(&index, "cart"), ["readCart", "read_cart", "removeLineItem"]);
     assert_eq!(names(&index, "which tools are there")[0], "shop-toolsets-list");
-    let without_first_twin = index.search("cart", 1, |position| TOOLS[position].0 != "readCart");
-    assert_eq!(TOOLS[without_first_twin[0].position].0, "readCartGet");
+    let without_original = index.search("cart", 1, |position| TOOLS[position].0 != "readCart");
+    assert_eq!(TOOLS[without_original[0].position].0, "readCartGet");
 }
 
 #[test]

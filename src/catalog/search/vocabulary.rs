@@ -10,7 +10,7 @@ use super::words::{self, NUMBER, SENTENCE};
 /// In a phrase, stands for up to `WIDEST_GAP` words.
 const GAP: &str = "..";
 const WIDEST_GAP: usize = 5;
-/// Shorter parts of compounds, and typos in shorter words, are found in too many other words.
+/// Minimum lengths for a part of a compound and for a word with a typo. Shorter ones match too many other words.
 const SHORTEST_PART: usize = 5;
 const SHORTEST_TYPO: usize = 6;
 
@@ -138,7 +138,7 @@ impl Vocabulary {
             [] => return,
             [word] => {
                 if !self.words.contains_key(word) {
-                    // "Moved" says something that "move" does not.
+                    // Past tenses are not indexed by stem: "moved" reports something, while "move" asks for it.
                     for (stems, language) in self.stems.iter_mut().zip(LANGUAGES).filter(|_| !words::is_past(word)) {
                         stems.entry(stem_in(language, word)).or_insert_with(|| word.clone());
                     }
@@ -165,8 +165,8 @@ impl Vocabulary {
         self.concepts.get_index_of(name).map(Concept)
     }
 
-    /// The expressions among `words`. A phrase with a meaning of its own uses up its words; one that only hints
-    /// leaves them theirs.
+    /// The expressions among `words`. A phrase with a meaning consumes its words; after one that is only a hint, they
+    /// are also read one by one.
     pub(super) fn read<'a>(&self, words: &'a [String]) -> Vec<Expression<'a>> {
         let stems: Vec<_> = words.iter().map(|word| stem(word)).collect();
         let mut used = vec![false; words.len()];
@@ -176,9 +176,9 @@ impl Vocabulary {
                 continue;
             }
             for phrase in self.phrases.get(stem).into_iter().flatten() {
-                let Some(places) = phrase.find(&stems, start) else { continue };
+                let Some(positions) = phrase.find(&stems, start) else { continue };
                 if phrase.senses.iter().any(|sense| !sense.is_hint) {
-                    places.into_iter().for_each(|place| used[place] = true);
+                    positions.into_iter().for_each(|position| used[position] = true);
                 }
                 expressions.push(Expression { word: None, senses: phrase.senses.clone() });
             }
@@ -216,7 +216,7 @@ impl Vocabulary {
         start.into_iter().chain(end).flatten().copied().collect()
     }
 
-    /// The senses of a word that is one slip of the finger away.
+    /// The senses of a known word at an edit distance of one.
     pub(super) fn misspelled(&self, word: &str) -> Option<&Vec<Sense>> {
         let lengths = (word.len() >= SHORTEST_TYPO).then(|| word.len() - 1..=word.len() + 1)?;
         let mut similar = lengths.filter_map(|length| self.shapes.get(&(initial(word), length))).flatten();
@@ -229,9 +229,9 @@ fn initial(word: &str) -> char {
 }
 
 impl Phrase {
-    /// The places of its words, if it begins at `start`. No gap reaches into the next sentence.
+    /// The positions of its words, if it begins at `start`. No gap reaches into the next sentence.
     fn find(&self, stems: &[String], start: usize) -> Option<Vec<usize>> {
-        let mut places = Vec::new();
+        let mut positions = Vec::new();
         let (mut next, mut reach) = (start + 1, 1);
         for wanted in &self.rest {
             if wanted == GAP {
@@ -239,11 +239,11 @@ impl Phrase {
                 continue;
             }
             let mut ahead = stems.iter().skip(next).take(reach).take_while(|stem| *stem != SENTENCE);
-            let place = next + ahead.position(|stem| stem == wanted)?;
-            places.push(place);
-            (next, reach) = (place + 1, 1);
+            let position = next + ahead.position(|stem| stem == wanted)?;
+            positions.push(position);
+            (next, reach) = (position + 1, 1);
         }
-        places.push(start);
-        Some(places)
+        positions.push(start);
+        Some(positions)
     }
 }

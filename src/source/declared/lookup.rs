@@ -1,4 +1,4 @@
-//! Which operation `operation:` means. A name that could mean two is refused, so that no tool changes its route unseen.
+//! Resolves `operation:`. An ambiguous name is refused, so that no tool silently changes its route.
 
 use crate::operation::Operation;
 use crate::support::problem::closest;
@@ -11,7 +11,7 @@ pub fn find<'a>(wanted: &str, known: &'a [Operation]) -> Result<(usize, &'a Oper
     }
     let by_default = |operation: &'a Operation| operation.reference.as_ref().filter(|it| it.default_name == wanted);
     let meant: Vec<_> = all.filter(|(_, it)| it.name == wanted || by_default(it).is_some()).collect();
-    let unread = meant.iter().find_map(|(_, operation)| by_default(operation)?.unread_rivals.first());
+    let unread = meant.iter().find_map(|(_, operation)| by_default(operation)?.unread_resources.first());
     let cause = match (meant.as_slice(), unread) {
         ([], _) => return Err((format!("there is no operation `{wanted}`"), hint(wanted, known))),
         ([only], None) => return Ok(*only),

@@ -17,7 +17,7 @@ use crate::support::problem::{Location, Problems};
 pub struct Declaration<'a> {
     pub name: &'a str,
     pub config: &'a ToolConfig,
-    /// The place of a key of this tool.
+    /// Finds where a key of this tool stands in the file.
     pub locate: &'a dyn Fn(&str) -> Location,
     pub platform: &'static dyn Platform,
     pub php: bool,

@@ -31,7 +31,7 @@ impl Declaration<'_> {
             parameter.serialization.style = style;
             parameter.serialization.explode = matches!(style, Style::Form | Style::DeepObject);
         } else if self.php && place == Place::Query && config.explode.is_none() && became_object {
-            // PHP is meant to find the object under its name.
+            // PHP reads an object only in the form `name[key]=value`.
             parameter.serialization.style = Style::DeepObject;
         }
         parameter.serialization.explode = config.explode.unwrap_or(parameter.serialization.explode);

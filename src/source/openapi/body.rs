@@ -22,7 +22,7 @@ const UNSENDABLE: &str = "its body is binary or needs a file, which a tool call 
 pub(super) enum Media {
     Json,
     VendorJson,
-    /// A range that JSON falls into.
+    /// A wildcard that includes JSON, such as `*/*`.
     Any,
     Form,
     Multipart,
@@ -70,7 +70,7 @@ impl<'d> Reader<'d> {
             return self.form_data(&fields, &consumes);
         }
         let request = self.references.resolve(&operation["requestBody"])?;
-        // OpenAPI 3.0 has such a body ignored, unless the author insists on it.
+        // OpenAPI 3.0 says to ignore the body of a GET or HEAD. One marked `required` is kept anyway.
         let is_ignored = self.version == Version::OpenApi30
             && matches!(*method, Method::GET | Method::HEAD)
             && !is_set(&request["required"]);
@@ -195,7 +195,7 @@ fn keep_text_fields(form: &mut Value, files: &[&str]) -> bool {
     !needs_file && !fields.is_empty()
 }
 
-/// An operation can do without an optional body.
+/// Drops a body that cannot be sent if it is optional, and fails if it is required.
 fn unsendable(required: bool) -> Result<Option<Body>, String> {
     if required { Err(UNSENDABLE.to_owned()) } else { Ok(None) }
 }

@@ -1,11 +1,11 @@
-//! Loading a document, and telling it from files that are none.
+//! Loading an OpenAPI document, and rejecting files that are not one.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use super::references::{Neighbours, References};
+use super::references::{ReferencedFiles, References};
 use super::{Api, operations, servers, text};
 use crate::support::problem::{Location, Problems};
 use crate::support::yaml;
@@ -25,9 +25,9 @@ pub struct Document {
     root: Value,
     version: Version,
     origin: Location,
-    /// Where each entry of `paths` starts. Only YAML tells.
+    /// The line of each entry of `paths`. Empty for JSON, whose parser reports no lines.
     path_lines: HashMap<String, u32>,
-    neighbours: Neighbours,
+    referenced: ReferencedFiles,
     files: Vec<PathBuf>,
 }
 
@@ -37,7 +37,7 @@ impl Document {
         let text = yaml::read_text(path, problems)?;
         let mut document = Self::parse(&text, Location::file(path), problems)?;
         document.files.push(path.to_owned());
-        document.neighbours = Neighbours::load(path, &mut document.root, &mut document.files);
+        document.referenced = ReferencedFiles::load(path, &mut document.root, &mut document.files);
         Some(document)
     }
 
@@ -45,17 +45,17 @@ impl Document {
     pub fn parse(text: &str, origin: Location, problems: &mut Problems) -> Option<Self> {
         let (root, path_lines) = parse_tree(text, &origin, problems)?;
         let version = version_of(&root).map_err(|cause| problems.error(origin.clone(), cause, REMEDY)).ok()?;
-        let neighbours = Neighbours::default();
-        Some(Self { root, version, origin, path_lines, neighbours, files: Vec::new() })
+        let referenced = ReferencedFiles::default();
+        Some(Self { root, version, origin, path_lines, referenced, files: Vec::new() })
     }
 
-    /// For a platform's corrections. It is an object.
+    /// The root object, for a platform to correct.
     pub fn root_mut(&mut self) -> &mut Value {
         &mut self.root
     }
 
     pub fn read(self, problems: &mut Problems) -> Api {
-        let references = References::new(&self.root, &self.neighbours);
+        let references = References::new(&self.root, &self.referenced);
         let locate = |path: &str| self.origin.at(self.path_lines.get(path).copied().unwrap_or(0));
         let operations = operations::read(&references, self.version, locate, problems);
         if operations.is_empty() {

@@ -11,7 +11,7 @@ use crate::support::problem::Problems;
 const MAX_LENGTH: usize = 64;
 const SUFFIX_LENGTH: usize = 8;
 
-/// The name of an operation as long as no other wants it.
+/// The name that an operation gets unless another has the same.
 pub(super) fn preferred(id: Option<&str>, method: &Method, path: &str) -> String {
     let from_route = || {
         let route = format!("{} {}", method.as_str().to_lowercase(), path.replace('{', " by "));
@@ -32,8 +32,8 @@ fn with_suffix(name: &str, source: &str) -> String {
     format!("{name:.stem$}_{digest:.SUFFIX_LENGTH$}", stem = MAX_LENGTH - SUFFIX_LENGTH - 1)
 }
 
-/// A contested name stays with the one operation that spells it exactly. The others get a digest
-/// of their route, so that a name never passes from one route to another by position.
+/// On a clash, the one operation whose `operationId` is exactly the name keeps it. The others get a digest of their
+/// route as a suffix, so that reordering the document never moves a name to another route.
 pub(super) fn make_unique(operations: &mut Vec<Operation>, problems: &mut Problems) {
     let is_exact = |operation: &Operation| operation.operation_id.as_ref() == Some(&operation.name);
     let mut claims: HashMap<String, (usize, usize)> = HashMap::new();

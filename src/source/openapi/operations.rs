@@ -69,7 +69,7 @@ pub(super) fn read<'d>(
             }
             let route = format!("{method} {path}");
             let result = reader.operation(&method, path, source, shared, origin.clone());
-            for cause in reader.schemas.take_faults() {
+            for cause in reader.schemas.take_errors() {
                 warn(problems, &route, format!("accepts any value in one place: {cause}"));
             }
             for cookie in reader.cookies.drain(..) {

@@ -8,7 +8,7 @@ use super::references::References;
 use super::{entries, is_set, items};
 use crate::source::login::is_password;
 
-/// Searches the document's own schemas, since a published one may have been cut above the password.
+/// Searches the document's schemas, since the published ones are cut at a depth and may have lost the password.
 pub(super) struct PasswordSearch<'d> {
     references: &'d References<'d>,
     /// Schemas from which no password can be reached.

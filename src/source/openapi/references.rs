@@ -15,13 +15,13 @@ use crate::support::yaml;
 const MAX_HOPS: usize = 32;
 const OUTSIDE: &str = "only files in the document's own folder tree are followed";
 
-/// The files that a document refers to, by their path from its folder, or why one cannot be had.
+/// The files that a document refers to, by their path from its folder, or why one cannot be read.
 ///
-/// That is reported only once an operation needs the file.
+/// Such an error is reported only once an operation needs the file.
 #[derive(Debug, Default)]
-pub(super) struct Neighbours(HashMap<String, Result<Value, String>>);
+pub(super) struct ReferencedFiles(HashMap<String, Result<Value, String>>);
 
-impl Neighbours {
+impl ReferencedFiles {
     /// Also rewrites every `$ref`, so that it means the same whichever file it stands in.
     pub fn load(document: &Path, root: &mut Value, files: &mut Vec<PathBuf>) -> Self {
         let folder = document.parent().unwrap_or(Path::new(""));
@@ -102,20 +102,20 @@ fn split(reference: &str) -> (&str, &str) {
 
 pub(super) struct References<'d> {
     pub root: &'d Value,
-    neighbours: &'d Neighbours,
+    referenced: &'d ReferencedFiles,
     anchors: OnceCell<HashMap<String, &'d Value>>,
 }
 
 impl<'d> References<'d> {
-    pub fn new(root: &'d Value, neighbours: &'d Neighbours) -> Self {
-        Self { root, neighbours, anchors: OnceCell::new() }
+    pub fn new(root: &'d Value, referenced: &'d ReferencedFiles) -> Self {
+        Self { root, referenced, anchors: OnceCell::new() }
     }
 
     /// What one `$ref` points at.
     pub fn target(&self, reference: &str) -> Result<&'d Value, String> {
         let broken = |why: &str| format!("cannot follow `$ref: {reference:.200}`: {why}");
         let (file, fragment) = split(reference);
-        let tree = match self.neighbours.0.get(file) {
+        let tree = match self.referenced.0.get(file) {
             _ if file.is_empty() => self.root,
             Some(tree) => tree.as_ref().map_err(|why| broken(why))?,
             None => return Err(broken(OUTSIDE)),
@@ -140,7 +140,7 @@ impl<'d> References<'d> {
     }
 
     fn find_anchors(&self) -> HashMap<String, &'d Value> {
-        let trees = self.neighbours.0.iter();
+        let trees = self.referenced.0.iter();
         let mut open: Vec<_> = trees.filter_map(|(file, tree)| Some((file.as_str(), tree.as_ref().ok()?))).collect();
         open.push(("", self.root));
         let mut anchors = HashMap::new();

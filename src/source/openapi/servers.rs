@@ -8,7 +8,7 @@ use super::{Api, entries, text};
 use crate::support::problem::Problems;
 
 impl Api {
-    /// Puts the servers' paths before the routes. A path in the upstream's `url` stands for the document's own.
+    /// Prefixes each route with its server's path. A path in the upstream's `url` replaces the document's base path.
     pub fn prefix_routes(&mut self, url_has_path: bool, problems: &mut Problems) {
         let covered = if url_has_path { self.base_path.as_str() } else { "" };
         self.operations.retain_mut(|operation| {

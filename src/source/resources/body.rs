@@ -34,7 +34,7 @@ pub fn of(resource: &Resource, declared: &Node, operation: &Operation) -> Option
         if flag(property, "writable") == Some(false) {
             continue;
         }
-        // The shop checks the whole object, which the stored item, the path or a default may have filled.
+        // The shop validates the whole object, in which the stored item, the path or a default may supply the field.
         let is_ours_to_fill =
             operation.method == Method::POST && !is_in_path(name) && property.get("default").is_none();
         let name = wire_name(name, property);

@@ -30,11 +30,11 @@ pub fn classify(path: &Path) -> Option<(FileKind, &str)> {
 
 /// The resource schemas and their validation files, each once, sorted by path.
 pub fn find(search: &Search) -> Vec<PathBuf> {
-    survey(search).0
+    scan(search).0
 }
 
-/// The same, and the entries of `exclude` that match no file.
-pub fn survey(search: &Search) -> (Vec<PathBuf>, Vec<String>) {
+/// What [`find`] returns, and the entries of `exclude` that match no file.
+pub fn scan(search: &Search) -> (Vec<PathBuf>, Vec<String>) {
     let mut walk = Walk::default();
     for path in &search.folders {
         if let Ok(real) = path.canonicalize() {
@@ -45,8 +45,8 @@ pub fn survey(search: &Search) -> (Vec<PathBuf>, Vec<String>) {
         walk.visit(&folder);
     }
 
-    let is_idle = |fragment: &&String| !walk.files.iter().any(|file| file.lies_in(fragment));
-    let idle = search.exclude.iter().filter(is_idle).cloned().collect();
+    let is_unused = |fragment: &&String| !walk.files.iter().any(|file| file.lies_in(fragment));
+    let unused = search.exclude.iter().filter(is_unused).cloned().collect();
     let wanted = walk.files.into_iter().filter(|file| {
         let is_loaded = !file.in_package || slashed(&file.path).contains("/resources/api/storefront/");
         let mut unwanted = search.exclude.iter().map(String::as_str).chain(["/resources/api/backend/"]);
@@ -59,9 +59,9 @@ pub fn survey(search: &Search) -> (Vec<PathBuf>, Vec<String>) {
         .map(|(_, name)| name.to_owned())
         .collect();
     files.retain(|path| classify(path).is_some_and(|(_, name)| resource_names.contains(name)));
-    // As text, like Spryker: `cart-notes/` comes before `cart/`.
+    // Sorted as text, as Spryker does: `cart-notes/` comes before `cart/`.
     files.sort_by_cached_key(|path| slashed(path));
-    (files, idle)
+    (files, unused)
 }
 
 /// The path with `/` before each of its parts, on any system.

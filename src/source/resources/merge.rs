@@ -16,7 +16,7 @@ use crate::support::yaml::{self, Kind, Node};
 pub struct Resource {
     /// Without `.resource.yml`.
     pub file_name: String,
-    /// The keys under `resource:`, but for the two below.
+    /// The keys under `resource:`, except `properties` and `operations`.
     pub keys: Node,
     pub properties: Node,
     pub operations: IndexMap<String, Declared>,
@@ -24,15 +24,15 @@ pub struct Resource {
     pub rules: Node,
 }
 
-/// An operation as the last file to declare it has it.
+/// An operation, from the last file that declares it.
 pub struct Declared {
     pub node: Node,
     pub origin: Location,
 }
 
 impl Declared {
-    /// What an installed package declares without `mcp` is not the shop team's to change.
-    pub fn is_the_teams(&self) -> bool {
+    /// Whether it is worth warning about: the shop's team cannot change a vendor's operation that has no `mcp`.
+    pub fn is_project_owned(&self) -> bool {
         !is_vendored(&self.origin.file) || self.node.get("mcp").is_some()
     }
 }
@@ -40,7 +40,7 @@ impl Declared {
 /// A resource that is left out, since one of its files is broken.
 pub struct Unread {
     pub file_name: String,
-    /// What its short name may be.
+    /// The short names that it may have, judged by its file name and its readable files.
     pub short_names: Vec<String>,
 }
 
@@ -125,7 +125,7 @@ fn warn_of_losses(key: &str, earlier: &Declared, later: &Declared, problems: &mu
         let cause = format!("`{key}` stands twice in this file, so the tool at {} is lost", earlier.origin);
         return problems.warning(later.origin.clone(), cause, "Give each of the two operations a `name` of its own.");
     }
-    if !later.is_the_teams() {
+    if !later.is_project_owned() {
         return;
     }
     let is_lost = |key: &&str| is_set(&earlier.node, key) && later.node.get(key).is_none();
@@ -167,8 +167,8 @@ pub fn resources(files: &[PathBuf], bucket: Option<&str>, problems: &mut Problem
 fn merge(name: &str, files: &[File], bucket: Option<&str>, problems: &mut Problems) -> Option<Resource> {
     let holds_tools = files.iter().any(|file| file.mentions_mcp);
     files.iter().for_each(|file| file.report(name, holds_tools, problems));
-    // Half a resource could have the wrong routes or lack its `security`. One with tools has an error
-    // by now, and is read on only to report the rest.
+    // A partly read resource could have wrong routes or lack its `security`, so it is left out. If it has tools, the
+    // load has failed already, and merging goes on only to report further problems.
     if !holds_tools && files.iter().any(|file| file.kind == FileKind::Resource && file.content.is_none()) {
         return None;
     }
@@ -227,29 +227,29 @@ struct File<'a> {
     /// For a resource schema, the map under `resource:`. `None` when the file is broken.
     content: Option<Node>,
     mentions_mcp: bool,
-    faults: Problems,
+    problems: Problems,
 }
 
 impl<'a> File<'a> {
     fn read(path: &'a Path, kind: FileKind) -> Self {
         let file = Location::file(path);
-        let mut faults = Problems::default();
-        let source = yaml::read_text(path, &mut faults);
-        let root = source.as_ref().and_then(|source| yaml::parse(source, &file, &mut faults));
+        let mut problems = Problems::default();
+        let source = yaml::read_text(path, &mut problems);
+        let root = source.as_ref().and_then(|source| yaml::parse(source, &file, &mut problems));
         let content = match kind {
-            FileKind::Resource => root.and_then(|root| schema(&root, &file, &mut faults)),
+            FileKind::Resource => root.and_then(|root| schema(&root, &file, &mut problems)),
             FileKind::Validation => root,
         };
         let mentions_mcp = match &content {
             Some(schema) => schema.get("operations").is_some_and(has_tool),
             None => source.is_some_and(|source| source.lines().any(has_mcp_key)),
         };
-        Self { path, kind, content, mentions_mcp, faults }
+        Self { path, kind, content, mentions_mcp, problems }
     }
 
     /// A broken file in an installed package does not stop the gateway, unless a tool depends on it.
     fn report(&self, name: &str, holds_tools: bool, problems: &mut Problems) {
-        for fault in self.faults.iter().cloned() {
+        for problem in self.problems.iter().cloned() {
             let consequence = match self.kind {
                 _ if !is_vendored(self.path) => None,
                 FileKind::Resource if holds_tools => None,
@@ -259,9 +259,9 @@ impl<'a> File<'a> {
             match consequence {
                 Some(consequence) => {
                     let remedy = format!("{consequence} Mend the file, or add its path to `exclude`.");
-                    problems.warning(fault.location, fault.cause, remedy);
+                    problems.warning(problem.location, problem.cause, remedy);
                 }
-                None => problems.error(fault.location, fault.cause, fault.remedy),
+                None => problems.error(problem.location, problem.cause, problem.remedy),
             }
         }
     }
@@ -277,10 +277,10 @@ fn has_mcp_key(line: &str) -> bool {
     line.split_whitespace().take_while(|word| !word.starts_with('#')).any(|word| word.contains("mcp:"))
 }
 
-fn schema(root: &Node, file: &Location, faults: &mut Problems) -> Option<Node> {
+fn schema(root: &Node, file: &Location, problems: &mut Problems) -> Option<Node> {
     let Some(schema) = root.get("resource").filter(|node| matches!(node.kind, Kind::Map(_))) else {
         let remedy = "Start the file with `resource:` and indent `name`, `operations` and the rest under it.";
-        faults.error(file.at(root.line.max(1)), "the file has no `resource` map", remedy);
+        problems.error(file.at(root.line.max(1)), "the file has no `resource` map", remedy);
         return None;
     };
     for (key, example) in [("operations", "- type: Get"), ("properties", "sku: { type: string }")] {
@@ -292,10 +292,10 @@ fn schema(root: &Node, file: &Location, faults: &mut Problems) -> Option<Node> {
         };
         if !fits {
             let remedy = format!("Write one entry a line under it, such as `{example}`.");
-            faults.error(file.at(node.line), format!("`{key}` has the wrong form"), remedy);
+            problems.error(file.at(node.line), format!("`{key}` has the wrong form"), remedy);
         }
     }
-    (!faults.has_errors()).then(|| schema.clone())
+    (!problems.has_errors()).then(|| schema.clone())
 }
 
 /// The value under `key`, made if need be. A node that is not a map becomes one.

@@ -39,13 +39,13 @@ pub struct Resources {
     /// What [`find`] gave.
     pub files: Vec<PathBuf>,
     /// The entries of `exclude` that match no file.
-    pub idle_excludes: Vec<String>,
+    pub unused_excludes: Vec<String>,
     /// The values of `codeBucket` that the files have.
     pub code_buckets: BTreeSet<String>,
 }
 
 pub fn read(search: &Search, problems: &mut Problems) -> Resources {
-    let (files, idle_excludes) = discovery::survey(search);
+    let (files, unused_excludes) = discovery::scan(search);
     let Merged { resources, unread, code_buckets } = merge::resources(&files, search.code_bucket.as_deref(), problems);
     let identifiers = Arc::new(identifiers_by_type(&resources));
     let mut candidates = Vec::new();
@@ -54,10 +54,10 @@ pub fn read(search: &Search, problems: &mut Problems) -> Resources {
             candidates.extend(operation::build(resource, key, declared, &identifiers, problems));
         }
     }
-    Resources { operations: names::settle(candidates, &unread, problems), files, idle_excludes, code_buckets }
+    Resources { operations: names::make_unique(candidates, &unread, problems), files, unused_excludes, code_buckets }
 }
 
-/// Where several files share a type, the one that is named after it speaks for it.
+/// Each type's identifier. Where several files share a type, the one named after it wins.
 fn identifiers_by_type(resources: &[Resource]) -> HashMap<String, Option<String>> {
     let mut identifiers = HashMap::new();
     for resource in resources.iter().filter(|resource| resource.identifiers().next().is_some()) {

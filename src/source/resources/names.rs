@@ -1,4 +1,4 @@
-//! A name of its own for every operation.
+//! Gives every operation a unique name.
 
 use std::collections::HashMap;
 
@@ -23,8 +23,8 @@ pub fn split_at_capitals(word: &str, separator: char) -> String {
     split
 }
 
-/// Tools keep their names. Any other operation whose name could mean another goes by its reference.
-pub fn settle(mut operations: Vec<Operation>, unread: &[Unread], problems: &mut Problems) -> Vec<Operation> {
+/// Exposed operations keep their names. Any other whose name is ambiguous is named by its `Reference::id`.
+pub fn make_unique(mut operations: Vec<Operation>, unread: &[Unread], problems: &mut Problems) -> Vec<Operation> {
     let mut tools = HashMap::new();
     operations.retain(|Operation { name, origin, exposed, .. }| {
         if *exposed && let Some(first) = tools.get(name) {
@@ -48,9 +48,9 @@ pub fn settle(mut operations: Vec<Operation>, unread: &[Unread], problems: &mut 
     }
     for Operation { name, reference, exposed, tags, .. } in &mut operations {
         let Some(reference) = reference else { continue };
-        let rivals = unread.iter().filter(|unread| unread.short_names.iter().any(|it| tags.contains(it)));
-        reference.unread_rivals = rivals.map(|unread| unread.file_name.clone()).collect();
-        if !*exposed && (claims.get(name) > Some(&1) || !reference.unread_rivals.is_empty()) {
+        let resources = unread.iter().filter(|unread| unread.short_names.iter().any(|it| tags.contains(it)));
+        reference.unread_resources = resources.map(|unread| unread.file_name.clone()).collect();
+        if !*exposed && (claims.get(name) > Some(&1) || !reference.unread_resources.is_empty()) {
             name.clone_from(&reference.id);
         }
     }

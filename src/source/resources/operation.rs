@@ -42,7 +42,7 @@ pub fn build(
         };
         let cause = format!("`mcp` is only allowed on Get and GetCollection, and this is `{kind}`");
         problems.error(at, cause, remedy);
-    } else if method.is_none() && declared.is_the_teams() {
+    } else if method.is_none() && declared.is_project_owned() {
         let cause = format!("an operation of the unknown type `{kind}` is left out");
         let remedy = did_you_mean(kind, TYPES.map(|(name, _)| name));
         problems.warning(declared.origin.clone(), cause, remedy);
@@ -58,8 +58,8 @@ pub fn build(
     let name = tool.name.unwrap_or_else(|| default_name.clone());
     let mut operation = Operation::new(name, method, path, declared.origin.clone());
     let id = format!("{}/{key}", resource.file_name);
-    operation.reference = Some(Reference { id, default_name, unread_rivals: Vec::new() });
-    if declared.is_the_teams() {
+    operation.reference = Some(Reference { id, default_name, unread_resources: Vec::new() });
+    if declared.is_project_owned() {
         route::warn_of_unusable_parameters(declared, problems);
     }
 
@@ -93,7 +93,7 @@ fn access(resource: &Resource, declared: &Declared) -> Option<AccessRule> {
         None => {
             let shared = text(&resource.keys, "security")?;
             match flag(&resource.keys, "securityAnonymousAuthRequired") {
-                // Spryker adds this without brackets.
+                // Appended without parentheses, exactly as Spryker does.
                 Some(true) => {
                     format!("{shared} or request.headers.has('X-Anonymous-Customer-Unique-Id')")
                 }

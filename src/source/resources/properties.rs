@@ -58,7 +58,7 @@ fn schema(property: &Node, direction: Direction) -> Value {
     schema
 }
 
-/// True of every result that flattening gives, so nothing is required and further members are allowed.
+/// Must hold for every flattened result, so nothing is required and further members are allowed.
 pub fn output_schema(resource: &Resource, collection: bool) -> Value {
     let mut members = schemas(&resource.properties, Direction::Read);
     // An identifier that is restored from `id` is a string, whatever its own type.

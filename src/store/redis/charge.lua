@@ -1,5 +1,5 @@
--- Charges one call to every counter and returns 0, or to none and returns the milliseconds to wait.
--- The windows are those of `window.rs`, and the counters and their eviction those of `limiter.rs`.
+-- Charges one call to every counter and returns 0, or to none and returns the milliseconds to wait. The windows mirror
+-- `store/window.rs`, and the counters and their eviction `store/limiter.rs`.
 
 local SLICES, SAMPLE = 20, 8
 local cap, index = math.max(number(), SAMPLE), prefix .. 'by-expiry'
@@ -49,7 +49,7 @@ local function save(id, windows)
   return is_new
 end
 
--- A length that a reload brought starts with what the most similar window has seen.
+-- The window of that length. One that is new after a reload inherits the calls of the window nearest in length.
 local function window_of(windows, length)
   local similar
   for _, window in ipairs(windows) do
@@ -62,7 +62,7 @@ local function window_of(windows, length)
   return window
 end
 
--- What forgetting a counter would give away: whether it is at a limit, then how many calls it holds.
+-- A counter's rank for eviction, lowest first: whether it is at a limit, then how many calls it holds.
 local function weight(id)
   local heaviest = 0
   for _, window in ipairs(load(id)) do

@@ -51,7 +51,7 @@ impl Connection {
         self.run(async |connection| call.invoke_async(connection).await).await
     }
 
-    /// Any failure gives up the connection: a new one also cures a primary that has become a replica.
+    /// Any failure drops the connection, since reconnecting also helps when a failover has made the server a replica.
     pub async fn run<T>(
         &self,
         work: impl AsyncFnOnce(&mut MultiplexedConnection) -> RedisResult<T>,
@@ -91,7 +91,7 @@ impl Connection {
         _ = self.state.subscribe().wait_for(condition).await;
     }
 
-    /// Logs an outage once. A late failure of an earlier connection says nothing about the present one.
+    /// Marks the server as down and logs that once. A late failure of an earlier connection is ignored.
     fn fail(&self, failed: u64, error: &RedisError) {
         let is_news = self.state.send_if_modified(|state| {
             let is_news = match state {

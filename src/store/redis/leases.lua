@@ -1,10 +1,10 @@
 -- Acquires, renews and releases leases. Returns the tokens that asked for a lease and do not hold it.
 
 local grace = number()
--- How long a waiter's place and a release are remembered.
-local PLACE, RELEASED = 500, 60000
+-- Milliseconds for which a waiter's reservation and a release are remembered.
+local RESERVED, RELEASED = 500, 60000
 
--- This key lives only while replicas keep calling. Without it the server may have lost leases too.
+-- This key expires unless replicas keep calling. If it is gone, leases may be too, so new ones wait for `grace`.
 local steady_since = tonumber(redis.call('GET', prefix .. 'steady-since')) or now
 redis.call('SET', prefix .. 'steady-since', steady_since, 'PX', grace)
 local settled = now >= steady_since + grace or now < steady_since
@@ -25,7 +25,7 @@ while taken < #ARGV do
     if holder == token then redis.call('DEL', key) end
     redis.call('ZREM', readers_key, token)
     if next_up == token then redis.call('DEL', next_key) end
-    -- A request that was overtaken by its own release must not bring the lease back.
+    -- Remembered, so that an acquire or renew that arrives after its own release cannot bring the lease back.
     redis.call('SET', released_key, 1, 'PX', RELEASED)
   elseif redis.call('EXISTS', released_key) == 1 then
     table.insert(refused, token)
@@ -38,8 +38,8 @@ while taken < #ARGV do
     end
     if next_up == token then redis.call('DEL', next_key) end
   else
-    -- Holding a place keeps a busy replica from passing the lock among its own callers for ever.
-    if verb == 'acquire' and has_turn then redis.call('SET', next_key, token, 'PX', PLACE) end
+    -- Reserve the next turn, or a busy replica could pass the lock among its own callers for ever.
+    if verb == 'acquire' and has_turn then redis.call('SET', next_key, token, 'PX', RESERVED) end
     table.insert(refused, token)
   end
 end

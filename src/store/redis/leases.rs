@@ -1,7 +1,7 @@
 //! Locks across replicas.
 //!
-//! Every heartbeat renews the leases that this replica holds and repeats the releases that it still owes. That also
-//! restores leases which the server lost, and nobody gets a new one until their holders have had time for it.
+//! Every heartbeat renews this replica's leases and retries its unconfirmed releases. Renewing also restores leases
+//! that the server has lost, and no new lease is granted until every holder has had time to do so.
 
 use std::collections::HashMap;
 use std::sync::{Arc, LazyLock};
@@ -13,7 +13,7 @@ use redis::{RedisResult, Script, ScriptInvocation};
 use tokio::time::sleep;
 
 use super::{PREFIX, Redis, in_background, script};
-use crate::store::locks::Turn;
+use crate::store::locks::LocalLock;
 use crate::store::{Access, StoreError, millis};
 use crate::support::fingerprint::Fingerprint;
 
@@ -34,7 +34,7 @@ enum Verb {
 }
 
 #[derive(Clone, Copy)]
-struct Claim {
+struct LeaseRequest {
     name: Fingerprint,
     /// Tells this holder from all others.
     token: u128,
@@ -44,15 +44,15 @@ struct Claim {
 
 /// What the next heartbeat has to do, by token.
 #[derive(Default)]
-pub(super) struct Leases(Mutex<HashMap<u128, (Verb, Claim)>>);
+pub(super) struct Leases(Mutex<HashMap<u128, (Verb, LeaseRequest)>>);
 
 impl Leases {
     pub async fn heartbeat(&self, connection: &mut MultiplexedConnection) -> RedisResult<()> {
-        let duties: Vec<_> = self.0.lock().values().copied().collect();
-        let refused: Vec<u128> = request(&duties).invoke_async(connection).await?;
+        let pending: Vec<_> = self.0.lock().values().copied().collect();
+        let refused: Vec<u128> = invocation(&pending).invoke_async(connection).await?;
         let mut open = self.0.lock();
-        for (_, claim) in duties.iter().filter(|(verb, _)| *verb == Verb::Release) {
-            open.remove(&claim.token);
+        for (_, request) in pending.iter().filter(|(verb, _)| *verb == Verb::Release) {
+            open.remove(&request.token);
         }
         for token in refused {
             if matches!(open.get(&token), Some((Verb::Renew, _))) {
@@ -63,30 +63,30 @@ impl Leases {
         Ok(())
     }
 
-    fn note(&self, verb: Verb, claim: Claim) {
-        self.0.lock().insert(claim.token, (verb, claim));
+    fn note(&self, verb: Verb, request: LeaseRequest) {
+        self.0.lock().insert(request.token, (verb, request));
     }
 }
 
-fn request(duties: &[(Verb, Claim)]) -> ScriptInvocation<'static> {
+fn invocation(pending: &[(Verb, LeaseRequest)]) -> ScriptInvocation<'static> {
     let mut call = LEASES.arg(format!("{PREFIX}lock:"));
     call.arg(millis(GRACE));
-    for (verb, claim) in duties {
+    for (verb, request) in pending {
         let verb = match verb {
             Verb::Acquire => "acquire",
             Verb::Renew => "renew",
             Verb::Release => "release",
         };
-        call.arg(verb).arg(claim.name.to_string()).arg(claim.token.to_string());
-        call.arg(millis(claim.lease.saturating_add(RENEWAL_LAG))).arg(claim.access == Access::Shared);
+        call.arg(verb).arg(request.name.to_string()).arg(request.token.to_string());
+        call.arg(millis(request.lease.saturating_add(RENEWAL_LAG))).arg(request.access == Access::Shared);
     }
     call
 }
 
 pub(in crate::store) struct Lease {
     redis: Arc<Redis>,
-    claim: Claim,
-    turn: Option<Turn>,
+    request: LeaseRequest,
+    local: Option<LocalLock>,
 }
 
 impl Redis {
@@ -95,26 +95,26 @@ impl Redis {
         name: Fingerprint,
         access: Access,
         lease: Duration,
-        turn: impl Future<Output = Turn>,
+        local: impl Future<Output = LocalLock>,
     ) -> Result<Lease, StoreError> {
         // During an outage, fail now and not after the queue.
         self.connection.current().await?;
-        let turn = Some(turn.await);
+        let local = Some(local.await);
         self.connection.current().await?;
 
         // Made before asking, so that a lease is released even if its reply is lost or its caller has gone.
-        let claim = Claim { name, token: rand::random(), access, lease };
-        let lease = Lease { redis: Arc::clone(self), claim, turn };
-        let acquire = request(&[(Verb::Acquire, claim)]);
+        let request = LeaseRequest { name, token: rand::random(), access, lease };
+        let lease = Lease { redis: Arc::clone(self), request, local };
+        let acquire = invocation(&[(Verb::Acquire, request)]);
         let mut pause = FIRST_PAUSE;
-        // After a failover or a restart from a snapshot, the server cannot tell that it has lost leases.
+        // Wait after a reconnect, since a server that failed over or was restored cannot tell that it lost leases.
         while self.connection.reconnected_within(GRACE)
             || !self.connection.invoke::<Vec<u128>>(&acquire).await?.is_empty()
         {
             sleep(pause).await;
             pause = LONGEST_PAUSE.min(pause * 2);
         }
-        self.leases.note(Verb::Renew, claim);
+        self.leases.note(Verb::Renew, request);
         Ok(lease)
     }
 
@@ -127,14 +127,14 @@ impl Redis {
 
 impl Drop for Lease {
     fn drop(&mut self) {
-        let (redis, claim, turn) = (Arc::clone(&self.redis), self.claim, self.turn.take());
-        redis.leases.note(Verb::Release, claim);
+        let (redis, request, local) = (Arc::clone(&self.redis), self.request, self.local.take());
+        redis.leases.note(Verb::Release, request);
         in_background(async move {
-            if redis.connection.invoke::<()>(&request(&[(Verb::Release, claim)])).await.is_ok() {
-                redis.leases.0.lock().remove(&claim.token);
+            if redis.connection.invoke::<()>(&invocation(&[(Verb::Release, request)])).await.is_ok() {
+                redis.leases.0.lock().remove(&request.token);
             }
-            // Only now, so that the next caller here finds the lock free.
-            drop(turn);
+            // Released after the lease, so that this replica's next caller finds it free on Redis.
+            drop(local);
         });
     }
 }

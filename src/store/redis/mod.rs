@@ -50,7 +50,7 @@ pub(super) struct Redis {
     leases: Leases,
     topics: Topics,
     /// Keeps the subscribing and unsubscribing of one topic in order.
-    topic_turns: Locks,
+    topic_locks: Locks,
 }
 
 impl Redis {
@@ -61,7 +61,7 @@ impl Redis {
             counts: Default::default(),
             leases: Leases::default(),
             topics: Topics::default(),
-            topic_turns: Locks::default(),
+            topic_locks: Locks::default(),
         })
     }
 
@@ -115,7 +115,7 @@ impl Redis {
     }
 }
 
-/// Finishes what a destructor began. Without a runtime the process is ending, and the connection with it.
+/// Spawns cleanup, mostly for a `Drop`. Without a runtime it is skipped, since the process is ending.
 fn in_background(work: impl Future<Output = ()> + Send + 'static) {
     if let Ok(runtime) = tokio::runtime::Handle::try_current() {
         runtime.spawn(work);

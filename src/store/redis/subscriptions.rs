@@ -1,6 +1,6 @@
 //! Notifications across replicas, on one channel per topic.
 //!
-//! A listener announces on its channel when it began. Of two that hear of each other, the older one ends.
+//! A new listener publishes its start time on the channel. When two learn of each other, the older one ends.
 
 use std::cmp::Ordering;
 use std::sync::Arc;
@@ -32,13 +32,13 @@ pub(in crate::store) struct Subscription {
 impl Drop for Subscription {
     fn drop(&mut self) {
         self.inbox.close();
-        self.redis.leave_if_unheard(self.topic);
+        self.redis.unsubscribe_if_unused(self.topic);
     }
 }
 
 impl Redis {
     pub async fn listen(self: &Arc<Self>, topic: Fingerprint) -> Result<Subscription, StoreError> {
-        let _turn = self.topic_turns.turn(topic, Access::Exclusive).await;
+        let _local = self.topic_locks.acquire(topic, Access::Exclusive).await;
         let (seconds, micros): (u64, u64) = self.connection.query(&redis::cmd("TIME")).await?;
         let since = seconds * 1_000_000 + micros;
         let subscription = Subscription { inbox: self.topics.listen(topic, since), redis: Arc::clone(self), topic };
@@ -59,9 +59,9 @@ impl Redis {
         Ok(topics.into_iter().map(|(topic, _)| topic).collect())
     }
 
-    /// Catches up with listeners that ended while their topics were being restored.
+    /// Unsubscribes from topics whose listeners ended during `resubscribe`.
     pub(super) fn recheck(self: &Arc<Self>, topics: Vec<Fingerprint>) {
-        topics.into_iter().for_each(|topic| self.leave_if_unheard(topic));
+        topics.into_iter().for_each(|topic| self.unsubscribe_if_unused(topic));
     }
 
     pub(super) fn receive(self: &Arc<Self>, push: PushInfo) {
@@ -72,21 +72,21 @@ impl Redis {
             [MESSAGE, body @ ..] => _ = self.topics.deliver(topic, Bytes::copy_from_slice(body)),
             [ANNOUNCEMENT, since @ ..] => {
                 if let Ok(since) = since.try_into() {
-                    self.meet(topic, u64::from_be_bytes(since));
+                    self.keep_newer_listener(topic, u64::from_be_bytes(since));
                 }
             }
             _ => {}
         }
     }
 
-    fn meet(self: &Arc<Self>, topic: Fingerprint, theirs: u64) {
+    fn keep_newer_listener(self: &Arc<Self>, topic: Fingerprint, theirs: u64) {
         let Some(ours) = self.topics.since(topic) else { return };
         match ours.cmp(&theirs) {
             Ordering::Less => {
                 self.topics.end_if_older(topic, theirs);
-                self.leave_if_unheard(topic);
+                self.unsubscribe_if_unused(topic);
             }
-            // The other was cut off when ours began, so it has not heard.
+            // The other listener is older and missed our announcement while disconnected, so it is repeated.
             Ordering::Greater => {
                 let redis = Arc::clone(self);
                 in_background(async move { _ = redis.connection.query::<()>(&redis.announce(topic, ours)).await });
@@ -100,10 +100,10 @@ impl Redis {
         self.announce(topic, since).query_async(&mut connection).await
     }
 
-    fn leave_if_unheard(self: &Arc<Self>, topic: Fingerprint) {
+    fn unsubscribe_if_unused(self: &Arc<Self>, topic: Fingerprint) {
         let redis = Arc::clone(self);
         in_background(async move {
-            let _turn = redis.topic_turns.turn(topic, Access::Exclusive).await;
+            let _local = redis.topic_locks.acquire(topic, Access::Exclusive).await;
             if redis.topics.since(topic).is_none() {
                 // If this fails, the subscription ends with the connection.
                 _ = redis.connection.run(async |connection| connection.unsubscribe(redis.channel(topic)).await).await;

@@ -130,7 +130,7 @@ async fn a_burst_passes_up_to_the_limit(a: Store, b: Store) {
     let counters = [(key(1), &rates[..])];
     assert_eq!(admitted(&a, &counters, 70).await + admitted(&b, &counters, 70).await, 120);
     let wait = a.charge(&counters).await.unwrap_err();
-    assert!(wait > MINUTE - PATIENCE && wait <= MINUTE, "{wait:?}");
+    assert!(wait > MINUTE - TIMEOUT && wait <= MINUTE, "{wait:?}");
     assert_eq!(a.charge(&[(key(2), &rates)]).await, Ok(()));
 }
 

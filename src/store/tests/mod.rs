@@ -18,7 +18,7 @@ use crate::support::fingerprint::Fingerprint;
 const CAPACITY: Capacity = Capacity { sessions: 3, records: 2, limiter_keys: 256 };
 const MINUTE: Duration = Duration::from_secs(60);
 /// Long enough for anything that is going to happen.
-const PATIENCE: Duration = Duration::from_secs(15);
+const TIMEOUT: Duration = Duration::from_secs(15);
 
 fn key(number: u32) -> Fingerprint {
     Fingerprint::of("test", &[&number.to_be_bytes()])
@@ -46,7 +46,7 @@ async fn admitted(store: &Store, counters: &[(Fingerprint, &[Rate])], calls: u32
 }
 
 async fn soon<T>(work: impl Future<Output = T>) -> T {
-    timeout(PATIENCE, work).await.expect("it should have happened by now")
+    timeout(TIMEOUT, work).await.expect("it should have happened by now")
 }
 
 async fn eventually(condition: impl AsyncFn() -> bool) {

@@ -6,7 +6,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{Level, dispatch, u8x16};
 
-/// For each set of marked bytes among eight, the shuffle that puts lane 8 before every one of them.
+/// For each bit mask of eight bytes, the shuffle that puts a backslash (lane 8) before every marked byte.
 static SPREAD: [[u8; 16]; 256] = {
     let mut table = [[8; 16]; 256];
     let mut marks = 0;
@@ -22,7 +22,7 @@ static SPREAD: [[u8; 16]; 256] = {
     table
 };
 
-/// By code: the letters of tab, line feed and carriage return.
+/// Indexed by control character: the escape letters of tab, line feed and carriage return.
 const LETTERS: &[u8; 16] = b"         tn  r  ";
 /// How much is escaped on the stack before it is appended.
 const BLOCK: usize = 512;
@@ -57,7 +57,7 @@ fn escape_block<S: Simd>(simd: S, block: &[[u8; 16]], escaped: &mut [u8; 2 * BLO
         let (low, high) = (backslashes.slide::<8>(bytes).rotate_elements_left::<8>(), bytes.slide::<8>(backslashes));
         for (half, marks) in [(low, low_marks), (high, high_marks)] {
             let spread = half.swizzle_dyn(u8x16::from_slice(simd, &SPREAD[usize::from(marks)]));
-            // The remainder changes nothing, and spares the bounds check.
+            // The `%` never changes the value, but lets the compiler drop the bounds check.
             spread.store_slice(&mut escaped[length % (2 * BLOCK)..][..16]);
             length += 8 + marks.count_ones() as usize;
         }

@@ -85,7 +85,7 @@ fn fit_object(object: Json<'_>, room: usize, path: &str, depth: usize, cuts: &mu
     let mut kept = vec![None; members.len()];
     for (done, (index, (key, value))) in by_size.into_iter().enumerate() {
         let overhead = super::quote(key).len() + 2;
-        // Many members with crumbs each would help nobody: then the first few get a real share.
+        // An equal share, but up to 1 KB while room lasts: a few useful members beat many stubs.
         let share = (left / (members.len() - done)).max(left.min(1024));
         kept[index] = fit(*value, share.saturating_sub(overhead), &format!("{path}.{key}"), depth + 1, cuts);
         left -= kept[index].as_ref().map_or(0, |text| text.len() + overhead);

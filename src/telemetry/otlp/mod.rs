@@ -1,4 +1,4 @@
-//! Sends spans to an OpenTelemetry collector as OTLP over HTTP. One that is slow or away costs spans, never a call.
+//! Exports spans as OTLP over HTTP. If the collector is slow or down, spans are dropped and calls are not delayed.
 
 mod settings;
 mod span;
@@ -39,7 +39,7 @@ struct Outbox {
 }
 
 impl Exporter {
-    /// A mistake in the variables is logged, and the gateway serves without.
+    /// A mistake in the variables is logged, and the gateway runs without exporting.
     pub fn from_environment() -> Option<Self> {
         let settings = Settings::read(&|name| std::env::var(name).ok()).transpose()?;
         settings.and_then(Self::start).inspect_err(|reason| tracing::error!("no spans are exported: {reason}")).ok()
@@ -111,7 +111,7 @@ impl Outbox {
         }
     }
 
-    /// Tries again, ever later, for as long as the protocol calls the failure passing.
+    /// Retries with exponential backoff while the failure is one that OTLP calls retryable.
     async fn deliver(&self, body: Bytes) -> Result<(), String> {
         let mut pause = FIRST_RETRY;
         loop {

@@ -155,7 +155,6 @@ fn text(key: &str, value: &str) -> Attribute {
     attribute(key, Value { text: Some(value.into()), ..Value::default() })
 }
 
-/// The body of one export.
 pub fn encode(resource: &BTreeMap<String, String>, spans: Vec<Span>) -> Vec<u8> {
     let resource = Resource { attributes: resource.iter().map(|(key, value)| text(key, value)).collect() };
     let scope_spans = ScopeSpans { scope: Scope { name: "shopmcp".into() }, spans };

@@ -48,7 +48,7 @@ pub(super) fn correct(method: &str, route: &str, operation: &mut Value) {
     }
 }
 
-/// The document gives these the pattern of an id. But a category may be `home`, and a code is any text.
+/// Drops the id pattern that the document gives these: a category may be `home`, and a deep link code is any text.
 fn free_path_values(operation: &mut Value) {
     for parameter in operation.get_mut("parameters").and_then(Value::as_array_mut).into_iter().flatten() {
         if matches!(parameter["name"].as_str(), Some("navigationId" | "deepLinkCode"))
@@ -83,7 +83,7 @@ fn correct_body(method: &str, route: &str, body: &mut Body) {
     match (method, route) {
         ("post", "/search" | "/search-suggest" | "/product-listing/*") => {
             body.extend(json!({"$ref": "#/components/schemas/ProductListingCriteria"}));
-            // As a query parameter too, it would be a second argument.
+            // `p` is now in the body, and would otherwise be offered twice.
             remove_query(body.0, "p");
         }
         ("post", "/approval-rule") => remove_query(body.0, "limit"),
@@ -151,7 +151,7 @@ fn line_item_ids() -> Value {
     json!({"type": "array", "items": {"type": "string"}, "description": "The `id` of each line to remove."})
 }
 
-/// The document reuses the schema of the answer, with the whole product inside it.
+/// Replaces the document's schema, which is that of the answer and includes the whole product.
 fn line_items(required: &str) -> Value {
     let item = json!({
         "type": "object",
@@ -169,7 +169,7 @@ fn line_items(required: &str) -> Value {
     json!({"type": "object", "required": ["items"], "properties": {"items": {"type": "array", "items": item}}})
 }
 
-/// The document reuses the stored entity, with its ids and associations.
+/// Replaces the document's schema, which is that of the stored entity with its ids and associations.
 fn address(required: &[&str]) -> Value {
     let mut address = json!({"type": "object", "required": required, "properties": {}});
     let names = [
@@ -240,7 +240,7 @@ impl Body<'_> {
                 if lists_fields.iter().all(|keyword| schema.get(keyword).is_none()) {
                     part["additionalProperties"] = true.into();
                 }
-                // Among the parts of an `allOf`, the last one's prose wins.
+                // The new part goes last, since the last part of an `allOf` provides the description.
                 *schema = json!({"allOf": [schema.take(), part]});
             }
             None => self.0["requestBody"] = json!({"content": {"application/json": {"schema": part}}}),

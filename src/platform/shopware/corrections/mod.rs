@@ -33,7 +33,7 @@ pub fn correct_document(document: &mut Value) {
 
 /// `path` without the API's prefix, and with `*` for each variable or id.
 ///
-/// No other word counts as one: `POST /quote/{id}` reads, while `POST /quote/request` writes.
+/// Plain words never become `*`, since `POST /quote/{id}` reads while `POST /quote/request` writes.
 fn route_of(path: &str) -> String {
     let is_id = |segment: &str| {
         (segment.starts_with('{') && segment.ends_with('}'))

@@ -28,7 +28,7 @@ pub struct Key<'a> {
     pub kind: Cow<'a, str>,
     /// The source of `id`, unless it is null.
     pub id_json: Option<&'a str>,
-    /// The same for `"7"` and `7`, and however it is escaped.
+    /// The id for comparing: equal for `"7"` and `7`, however it is escaped.
     id: Option<Cow<'a, str>>,
 }
 
@@ -38,7 +38,7 @@ pub struct Resource<'a> {
     /// Bytes of source.
     pub size: usize,
     pub is_linked: bool,
-    /// Says nothing that an earlier resource with its key does not.
+    /// Repeats the key and attributes of an earlier resource.
     is_copy: bool,
     attributes: Range<usize>,
     relationships: Range<usize>,

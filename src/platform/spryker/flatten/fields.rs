@@ -40,7 +40,7 @@ impl<'a> Fields<'a> {
         self.members.push((name, field));
     }
 
-    /// A relationship takes the place of an empty attribute of its name, and steps aside for any other.
+    /// A relationship replaces an empty attribute of its name. If the attribute has a value, it gets another name.
     pub fn relate(&mut self, relationship: &'a Relationship<'a>) {
         let name = &*relationship.name;
         let name = match self.position(name).map(|position| self.members[position].1) {
@@ -57,7 +57,7 @@ impl<'a> Fields<'a> {
         while self.position(&candidate).is_some() {
             candidate = match attempt {
                 0 => format!("{name}Included"),
-                // Counting from the size finds a free name at once, however many share this one.
+                // Numbering from the member count avoids trying 1, 2, 3… again for every clash.
                 _ => format!("{name}Included{}", self.members.len() + attempt),
             }
             .into();

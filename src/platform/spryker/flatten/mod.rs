@@ -100,7 +100,7 @@ impl<'a> Writer<'a> {
                 Field::Related(relationship) => self.related(relationship, depth + 1),
             }
         }
-        // With one primary item there is no doubt whose the unlinked resources are.
+        // With only one primary item, the unlinked resources must belong to it.
         if index == 0 && self.document.primary_count == 1 {
             for (kind, items) in self.unlinked() {
                 let name = fields.free_name(kind);
@@ -186,7 +186,7 @@ impl<'a> Writer<'a> {
     /// The included resources that are not written yet, as the inside of a JSON list for each type.
     fn unlinked(&mut self) -> IndexMap<&'a str, String> {
         let mut lists = IndexMap::<&str, String>::new();
-        // Those that nothing links to go first and take the ones that they link to along.
+        // Resources that nothing links to go first, so that those they link to are nested in them.
         for linked in [false, true] {
             for (index, resource) in self.document.included() {
                 if resource.is_linked == linked && self.progress[index] == Progress::Waiting {
@@ -216,7 +216,7 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A comma, if a value came just before.
+    /// Writes a comma if a value came just before.
     fn separate(&mut self) {
         if !matches!(self.out.as_bytes().last(), None | Some(b'{' | b'[' | b':')) {
             self.out.push(',');

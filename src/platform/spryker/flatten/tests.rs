@@ -25,7 +25,7 @@ fn shape(collection: bool) -> ResourceShape {
     }
 }
 
-/// Writing the result again gives the same text only if it has no key twice.
+/// Also checks that no key occurs twice, since the text would then change when it is parsed and written again.
 fn flat(document: &Value, collection: bool) -> Value {
     let text = flatten(&document.to_string(), &shape(collection)).unwrap().unwrap();
     let value: Value = serde_json::from_str(&text).unwrap();

@@ -1,4 +1,4 @@
-//! `anyOf`: keeping it simple inside a schema, and dissolving it at the root of a body.
+//! `anyOf`: simplifying it inside a schema, and merging its branches at the root of a body.
 
 use indexmap::{IndexMap, IndexSet};
 use serde_json::{Value, json};
@@ -29,15 +29,15 @@ pub(super) fn add(schema: &mut Value, branches: Vec<Value>) {
 }
 
 /// Stops `schema` and its branches from requiring `names`.
-pub(super) fn release(schema: &mut Value, names: &[&str]) {
-    release_own(schema, names);
+pub(super) fn make_optional(schema: &mut Value, names: &[&str]) {
+    make_own_optional(schema, names);
     for keyword in ["anyOf", "allOf"] {
         let branches = schema.get_mut(keyword).and_then(Value::as_array_mut);
-        branches.into_iter().flatten().for_each(|branch| release(branch, names));
+        branches.into_iter().flatten().for_each(|branch| make_optional(branch, names));
     }
 }
 
-pub(super) fn release_own(schema: &mut Value, names: &[&str]) {
+pub(super) fn make_own_optional(schema: &mut Value, names: &[&str]) {
     if let Some(Value::Array(required)) = schema.get_mut("required") {
         required.retain(|name| name.as_str().is_none_or(|name| !names.contains(&name)));
     }
@@ -77,7 +77,7 @@ fn as_single(branches: &mut [Value]) -> Option<Value> {
 /// where every branch requires them. Any other body is returned as it is.
 pub(in crate::source) fn flatten(schema: Value) -> Value {
     as_flat_object(&schema).filter(|flat| flat.get("properties").is_some()).unwrap_or_else(|| {
-        // Beside other types, `properties` at the root would be taken for arguments.
+        // The body need not be an object, so it is wrapped: `properties` at the root would become arguments.
         if schema.get("properties").is_some() { json!({"anyOf": [schema]}) } else { schema }
     })
 }
@@ -110,7 +110,7 @@ fn as_flat_object(schema: &Value) -> Option<Value> {
     }
     let mut flat = json!({"type": "object"});
     if schema.get("properties").is_some() || !properties.is_empty() {
-        // A required name that is no argument could never be given.
+        // Every required name needs a property, or no argument could supply it.
         for name in &required {
             properties.entry(name.clone()).or_insert_with(|| joined(Vec::new()));
         }
@@ -123,7 +123,7 @@ fn as_flat_object(schema: &Value) -> Option<Value> {
     Some(flat)
 }
 
-/// Whether a flat branch is a map, or an object of which nothing is said.
+/// Whether a flattened branch accepts members that it does not list.
 fn is_open(branch: &Value) -> bool {
     match branch.get("additionalProperties") {
         Some(others) => *others != false,

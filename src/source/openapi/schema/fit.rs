@@ -25,7 +25,7 @@ enum Cut {
     AllButTypes,
 }
 
-/// Gives up what a model misses least, until the operation fits.
+/// Cuts the schemas, least useful detail first, until the operation fits.
 pub(in crate::source::openapi) fn fit(operation: &mut Operation) -> Result<(), String> {
     let cuts = [Cut::ProseFrom(3), Cut::LongProse]
         .into_iter()
@@ -111,7 +111,7 @@ fn retain(schema: &mut Value, keep: impl Fn(&str) -> bool) {
     }
 }
 
-/// The last resort: the final fields of a body lose their entry, and pass as additional ones.
+/// The last resort: drops a body's last optional fields from the schema, and allows additional properties instead.
 fn unlist_optional_fields(schema: &mut Value, excess: usize) {
     let required: HashSet<&str> = strings(&schema["required"]).collect();
     let optional: Vec<_> = entries(&schema["properties"]).filter(|(name, _)| !required.contains(name)).collect();

@@ -19,21 +19,21 @@ pub(super) const CHOICES: [&str; 2] = ["oneOf", "anyOf"];
 pub(super) struct Inliner<'d, 'p> {
     pub references: &'d References<'d>,
     patterns: &'p mut Patterns,
-    pub faults: IndexSet<String>,
+    pub errors: IndexSet<String>,
     fuel: usize,
-    /// What gives each enclosing schema its structure. Meeting the same again is a cycle.
+    /// For each enclosing schema, the parts that give it structure. Meeting the same parts again is a cycle.
     ancestors: Vec<Vec<*const Value>>,
-    /// The choices being expanded, with their depth. A subtype includes the parent that lists it.
+    /// The choices being expanded, with their depth, so that a subtype does not expand its parent's choice again.
     open_choices: Vec<(*const Value, usize)>,
 }
 
 impl<'d, 'p> Inliner<'d, 'p> {
     pub fn new(references: &'d References<'d>, patterns: &'p mut Patterns) -> Self {
         let (ancestors, open_choices) = Default::default();
-        Self { references, patterns, faults: IndexSet::new(), fuel: 0, ancestors, open_choices }
+        Self { references, patterns, errors: IndexSet::new(), fuel: 0, ancestors, open_choices }
     }
 
-    /// `source` to `depth` levels. If the fuel ran out, the error holds a schema that is cut unevenly.
+    /// Inlines `source` to `depth` levels. If the work budget `fuel` runs out, the error holds the partial schema.
     pub fn run(&mut self, source: &'d Value, depth: usize, fuel: usize) -> Result<Value, Value> {
         self.fuel = fuel;
         let schema = self.schema_of(vec![source], depth);
@@ -56,7 +56,7 @@ impl<'d, 'p> Inliner<'d, 'p> {
             parts.push(part);
             match part["$ref"].as_str().map(|reference| self.references.target(reference)) {
                 Some(Ok(target)) => open.push(target),
-                Some(Err(fault)) => _ = self.faults.insert(fault),
+                Some(Err(error)) => _ = self.errors.insert(error),
                 None => {}
             }
             open.extend(items(&part["allOf"]));
@@ -95,7 +95,7 @@ impl<'d, 'p> Inliner<'d, 'p> {
                 }
             }
             self.add_choices(&mut schema, parts, depth);
-            self.release_read_only(&mut schema, parts);
+            self.make_read_only_optional(&mut schema, parts);
             if depth > 0 {
                 self.add_variants(&mut schema, parts, depth);
             }
@@ -148,7 +148,7 @@ impl<'d, 'p> Inliner<'d, 'p> {
         if has_patterns || (takes_unevaluated && others.is_empty()) {
             schema["additionalProperties"] = true.into();
         } else if others.iter().any(|other| **other == false) {
-            // Members that only a branch of a choice declares would be refused.
+            // Closed only without a choice, since members that only its branches declare would be refused.
             if CHOICES.iter().all(|keyword| values_of(parts, keyword).is_empty()) {
                 schema["additionalProperties"] = false.into();
             }
@@ -171,14 +171,14 @@ impl<'d, 'p> Inliner<'d, 'p> {
         }
     }
 
-    /// A member may be read-only on one side of a choice, and required on the other.
-    fn release_read_only(&mut self, schema: &mut Value, parts: &[&'d Value]) {
+    /// Stops requiring read-only members where `readOnly` is in a branch and `required` in its parent, or the reverse.
+    fn make_read_only_optional(&mut self, schema: &mut Value, parts: &[&'d Value]) {
         if schema.get("anyOf").is_some() {
-            choices::release(schema, &self.members_where(parts, is_read_only));
+            choices::make_optional(schema, &self.members_where(parts, is_read_only));
         }
         if schema.get("required").is_some() {
             let branches = self.branch_parts(parts);
-            choices::release_own(schema, &self.members_where(&branches, is_read_only));
+            choices::make_own_optional(schema, &self.members_where(&branches, is_read_only));
         }
     }
 

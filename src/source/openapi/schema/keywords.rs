@@ -75,9 +75,9 @@ fn allowed_values(parts: &[&Value], kinds: &types::Kinds) -> Vec<Value> {
     }
     let fitting = |value: &Value| match value {
         _ if kinds.is_empty() || types::covers(kinds, types::of_value(value)) => Some(value.clone()),
-        // YAML authors leave out the quotes.
+        // The schema wants a string, but the YAML value lacks its quotes.
         Value::Number(_) | Value::Bool(_) if kinds.contains("string") => Some(value.to_string().into()),
-        // Others add them.
+        // The reverse: a number or boolean that was put in quotes.
         Value::String(text) => serde_json::from_str(text).ok().filter(|it| types::covers(kinds, types::of_value(it))),
         _ => None,
     };

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use serde_json::{Value, json};
 
-use super::references::{Neighbours, References};
+use super::references::{ReferencedFiles, References};
 use super::{entries, prose, strings};
 pub(in crate::source) use choices::flatten;
 pub(super) use fit::fit;
@@ -25,7 +25,7 @@ pub(super) use types::ensure_type;
 
 /// Levels of nested values that are described.
 const MAX_DEPTH: usize = 12;
-/// About as many subschemas as fit into one tool.
+/// The work budget of one conversion: about as many subschemas as fit into one tool.
 const FUEL: usize = 1200;
 /// A body's own fields are the tool's arguments, so they get more room.
 const TOP_LEVEL_FUEL: usize = 20_000;
@@ -35,28 +35,28 @@ const MAX_EXAMPLE_BYTES: usize = 200;
 pub(super) struct Schemas<'d> {
     references: &'d References<'d>,
     patterns: Patterns,
-    /// Each result and its faults by the text of its source, which is mostly one `$ref`.
+    /// Caches each result and its errors by the text of its source, which is mostly one `$ref`.
     converted: HashMap<String, (Value, IndexSet<String>)>,
-    faults: IndexSet<String>,
+    errors: IndexSet<String>,
 }
 
 impl<'d> Schemas<'d> {
     pub fn new(references: &'d References<'d>) -> Self {
-        Self { references, patterns: Patterns::default(), converted: HashMap::new(), faults: IndexSet::new() }
+        Self { references, patterns: Patterns::default(), converted: HashMap::new(), errors: IndexSet::new() }
     }
 
-    /// Always an object.
+    /// The result is always a JSON object, never a boolean schema.
     pub fn convert(&mut self, source: &'d Value) -> Value {
-        let (schema, faults) = self.converted.entry(source.to_string()).or_insert_with(|| {
+        let (schema, errors) = self.converted.entry(source.to_string()).or_insert_with(|| {
             let mut inliner = Inliner::new(self.references, &mut self.patterns);
             // Densely linked schemas grow exponentially, so they get the depth that the fuel lasts for.
             let schema = inliner.run(source, MAX_DEPTH, FUEL).unwrap_or_else(|_| {
                 let deepest = (2..MAX_DEPTH).map_while(|depth| inliner.run(source, depth, FUEL).ok()).last();
                 deepest.unwrap_or_else(|| inliner.run(source, 1, TOP_LEVEL_FUEL).unwrap_or_else(|cut| cut))
             });
-            (schema, inliner.faults)
+            (schema, inliner.errors)
         });
-        self.faults.extend(faults.iter().cloned());
+        self.errors.extend(errors.iter().cloned());
         schema.clone()
     }
 
@@ -69,21 +69,21 @@ impl<'d> Schemas<'d> {
     }
 
     /// The references that could not be followed since the last call.
-    pub fn take_faults(&mut self) -> IndexSet<String> {
-        std::mem::take(&mut self.faults)
+    pub fn take_errors(&mut self) -> IndexSet<String> {
+        std::mem::take(&mut self.errors)
     }
 }
 
-/// A schema that refers into itself, as to its `$defs`, without those references.
+/// Inlines the references that a schema makes into itself, such as to its `$defs`.
 pub(in crate::source) fn self_contained(source: &Value) -> Result<Value, String> {
-    let neighbours = Neighbours::default();
-    let references = References::new(source, &neighbours);
+    let referenced = ReferencedFiles::default();
+    let references = References::new(source, &referenced);
     let mut schemas = Schemas::new(&references);
     let mut schema = schemas.convert(source);
     for (extension, value) in entries(source).filter(|(keyword, _)| keyword.starts_with("x-")) {
         schema[extension] = value.clone();
     }
-    schemas.take_faults().into_iter().next().map_or(Ok(schema), Err)
+    schemas.take_errors().into_iter().next().map_or(Ok(schema), Err)
 }
 
 /// In a merge patch, null removes a member, also of a nested object.

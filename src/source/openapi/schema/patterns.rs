@@ -6,7 +6,7 @@ use serde_json::json;
 
 const PHP_DELIMITERS: [char; 4] = ['/', '#', '~', '%'];
 const PHP_FLAGS: &str = "imsxADSUXJun";
-/// The flags that can be left off without refusing more.
+/// The flags that can be dropped without making the pattern reject more values.
 const HARMLESS_FLAGS: &str = "ADSUXJn";
 
 /// Remembers each verdict, since compiling is slow and documents repeat their patterns.

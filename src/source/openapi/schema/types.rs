@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::source::openapi::{items, strings};
 
-/// JSON Schema types. None stands for any value.
+/// A set of JSON Schema types. An empty set stands for any value.
 pub(super) type Kinds = IndexSet<&'static str>;
 
 const ANY: [&str; 6] = ["string", "number", "boolean", "object", "array", "null"];

@@ -9,12 +9,12 @@ use super::choices;
 use super::inline::{CHOICES, Inliner, is_read_only, values_of};
 use crate::source::openapi::{entries, strings};
 
-/// What is kept of a member under a condition. Its other rules do not always hold.
+/// The keywords kept for a conditional member. Its other constraints hold only under the condition.
 const UNCONDITIONAL: [&str; 3] = ["type", "description", "items"];
 
 impl<'d> Inliner<'d, '_> {
     pub fn add_variants(&mut self, schema: &mut Value, parts: &[&'d Value], depth: usize) {
-        // Without listed members, any is accepted already.
+        // A schema that lists no members accepts any already.
         if schema.get("properties").or(schema.get("anyOf")).is_none() {
             return;
         }
