@@ -45,6 +45,8 @@ pub struct Progress {
     /// When the caller has to be answered.
     deadline: Instant,
     pub has_had_guard: bool,
+    /// The caller has hung up or been told of a timeout, and so will never see the result.
+    pub is_abandoned: bool,
     pub first_write: Option<Instant>,
     /// The locks that its guards hold. Its own reads do not wait for these.
     pub held: Vec<LockName>,
@@ -61,8 +63,14 @@ impl Client {
         started: Instant,
     ) -> Arc<Self> {
         let deadline = started + upstream.timeout;
-        let progress =
-            Progress { deadline, has_had_guard: false, first_write: None, held: Vec::new(), busy_until: None };
+        let progress = Progress {
+            deadline,
+            has_had_guard: false,
+            is_abandoned: false,
+            first_write: None,
+            held: Vec::new(),
+            busy_until: None,
+        };
         let (timings, progress) = (Timings::default(), Mutex::new(progress));
         Arc::new(Self { services, upstream, timings, provenance, fairness_key, progress })
     }
@@ -109,7 +117,11 @@ impl Client {
         work: impl Future<Output = T> + Send + 'static,
     ) -> Result<T, ShopError> {
         let deadline = self.progress.lock().deadline;
-        let goes_on = || self.progress.lock().has_had_guard || (outlives_hang_up && Instant::now() < deadline);
+        let goes_on = || {
+            let mut progress = self.progress.lock();
+            progress.is_abandoned = true;
+            progress.has_had_guard || (outlives_hang_up && Instant::now() < deadline)
+        };
         let mut work = Detachable::new(&self.services.tasks, goes_on, work);
         timeout_at(deadline, &mut work).await.map_err(|_| {
             if self.has_written() { ShopError::InDoubt(Box::new(SendError::TimedOut.into())) } else { self.lateness() }

@@ -81,7 +81,7 @@ impl Client {
 /// Such a read may yet save its cart, so its locks stay for the rest of `timeout`.
 fn may_still_run(result: &Result<Answer, ShopError>) -> bool {
     match result {
-        Ok(answer) => answer.is_gateway_error() && !answer.is_prompt(),
+        Ok(answer) => answer.was_repeated || (answer.is_gateway_error() && !answer.is_prompt()),
         Err(error) => matches!(error, ShopError::Send(SendError::Broken | SendError::TimedOut)),
     }
 }

@@ -1,6 +1,7 @@
 //! One call of one shopper, and how it reaches their shop.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use http::{HeaderName, HeaderValue};
 
@@ -32,6 +33,15 @@ impl ShopperCall {
         &self.client.services.store
     }
 
+    /// For work that goes on beside this call, with a deadline and locks of its own.
+    pub(super) fn fork(&self) -> Self {
+        Self { client: self.client.fork(), ..self.clone() }
+    }
+
+    pub(super) fn spawn(&self, work: impl Future<Output: Send> + Send + 'static) {
+        self.client.services.tasks.spawn(work);
+    }
+
     pub(super) fn ids(&self) -> IdSigner<'_> {
         let customer = self.customer.as_ref().map(|customer| customer.id.as_str());
         IdSigner { keyring: &self.settings.keyring, scope: &self.settings.scope, customer }
@@ -58,6 +68,16 @@ impl ShopperCall {
     }
 
     pub(super) async fn enter(&self, context: &Context) -> Result<Arc<dyn Shop>, Error> {
+        self.enter_with(context, None).await
+    }
+
+    /// For the catalog's tools, which alone may share answers about products.
+    pub(super) async fn browse(&self, context: &Context) -> Result<Arc<dyn Shop>, Error> {
+        self.enter_with(context, self.settings.config.cache.filter(|_| self.customer.is_none()).map(|span| span.0))
+            .await
+    }
+
+    async fn enter_with(&self, context: &Context, catalog_cache: Option<Duration>) -> Result<Arc<dyn Shop>, Error> {
         let (config, Context { language, currency }) = (&self.settings.config, self.with_defaults(context));
         let shopper = Shopper {
             client: self.client.clone(),
@@ -67,7 +87,7 @@ impl ShopperCall {
             language,
             currency,
             storefront_url: config.storefront_url.as_ref().map(|url| url.0.as_str().trim_end_matches('/').to_owned()),
-            catalog_cache: config.cache.filter(|_| self.customer.is_none()).map(|span| span.0),
+            catalog_cache,
         };
         Ok(self.settings.commerce.enter(shopper).await?)
     }

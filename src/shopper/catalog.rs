@@ -53,7 +53,7 @@ pub async fn lookup(call: &ShopperCall, request: LookupRequest) -> Result<Value,
     if !request.filters.categories.is_empty() {
         return Err(Error::BadArguments("Only search_catalog filters by `categories`.".into()));
     }
-    let shop = call.enter(&request.context).await?;
+    let shop = call.browse(&request.context).await?;
     let ids = Vec::from_iter(request.ids.into_iter().filter(|id| !id.is_empty()).collect::<IndexSet<_>>());
     let products = shop.catalog().products(&ids).await?;
     let currency = shop.currency().await?;
@@ -88,7 +88,7 @@ pub async fn lookup(call: &ShopperCall, request: LookupRequest) -> Result<Value,
 
 pub async fn get_product(call: &ShopperCall, request: ProductRequest) -> Result<Value, Error> {
     let ProductRequest { id, selected, preferences, context, .. } = request;
-    let shop = call.enter(&context).await?;
+    let shop = call.browse(&context).await?;
     let products = if id.is_empty() { Vec::new() } else { shop.catalog().products(std::slice::from_ref(&id)).await? };
     let product = products.iter().find(|product| !product.variants.is_empty());
     let product = product.ok_or(Error::NotFound("There is no such product. Find one with search_catalog."))?;
@@ -111,7 +111,7 @@ pub async fn get_product(call: &ShopperCall, request: ProductRequest) -> Result<
 }
 
 pub async fn list_categories(call: &ShopperCall, context: Context) -> Result<Value, Error> {
-    let categories = call.enter(&context).await?.catalog().categories().await?;
+    let categories = call.browse(&context).await?.catalog().categories().await?;
     Ok(ucp::result(json!({ "categories": categories }), &[]))
 }
 

@@ -48,7 +48,7 @@ impl Filler<'_> {
                 Err(Error::from(error).with_effect(PARTLY_CHANGED, CART_IN_DOUBT))
             }
             Err(error) => Err(match put_back().await {
-                Ok(cart) if cart.contents().items == earlier.items => Error::Shop { error, effect: Some(UNCHANGED) },
+                Ok(cart) if cart.contents() == earlier => Error::Shop { error, effect: Some(UNCHANGED) },
                 Err(ShopError::InDoubt(_)) => Error::Shop { error, effect: Some(CART_IN_DOUBT) },
                 _ => Error::from(error).with_effect(PARTLY_CHANGED, CART_IN_DOUBT),
             }),

@@ -26,7 +26,7 @@ pub async fn search(call: &ShopperCall, request: SearchRequest) -> Result<Value,
     let SearchRequest { query: text, filters: Filters { categories: names, price }, sort, pagination, context } =
         request;
     let start = pagination.position()?.unwrap_or_default();
-    let shop = call.enter(&context).await?;
+    let shop = call.browse(&context).await?;
     let mut notices = Vec::new();
     let categories = category_ids(&*shop, &names, &mut notices).await?;
     let page = if categories.is_empty() && !names.is_empty() {

@@ -110,7 +110,7 @@ fn for_sharing(answer: &Answer, upstream: &Upstream, request: &Request) -> Optio
     // Copies, since the originals are slices that would keep the connection's whole buffer alive.
     let content_type = answer.content_type().parse().ok().map(|value| (CONTENT_TYPE, value));
     let body = answer.body.clone().map(|body| Bytes::copy_from_slice(&body));
-    Some(Answer { status: answer.status, headers: HeaderMap::from_iter(content_type), body, took: answer.took })
+    Some(Answer { status: answer.status, headers: HeaderMap::from_iter(content_type), body, ..*answer })
 }
 
 struct ByKey;

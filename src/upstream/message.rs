@@ -46,6 +46,8 @@ pub struct Answer {
     /// The status may have arrived although the body did not; a write has then still happened.
     pub body: Result<Bytes, SendError>,
     pub took: Duration,
+    /// The connection of a first attempt broke, and PHP may still be running that one.
+    pub was_repeated: bool,
 }
 
 impl Answer {

@@ -101,7 +101,7 @@ impl Upstream {
         &self,
         request: &Request,
         options: SendOptions<'_>,
-        mut may_repeat: bool,
+        may_repeat: bool,
         start: impl FnOnce(Instant) -> Instant,
     ) -> Result<Answer, SendError> {
         let SendOptions { fairness_key, start_by, provenance, timings } = options;
@@ -121,15 +121,16 @@ impl Upstream {
         }
 
         let (_waiting, finish_by) = (timings.start_request(started), start(started));
+        let mut was_repeated = false;
         let mut result = loop {
             match self.exchange(request, provenance, finish_by).await {
-                Err(SendError::Broken) if may_repeat => may_repeat = false,
+                Err(SendError::Broken) if may_repeat && !was_repeated => was_repeated = true,
                 result => break result,
             }
         };
         timings.finish_request(request, result.as_ref().ok());
         if let Ok(answer) = &mut result {
-            answer.took = started.elapsed();
+            (answer.took, answer.was_repeated) = (started.elapsed(), was_repeated);
         }
         match &result {
             Ok(answer) if !self.is_outage(answer) => {
@@ -184,7 +185,7 @@ impl Upstream {
         };
         let body = timeout_at(finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
         match head {
-            Some((status, headers)) => Ok(Answer { status, headers, body, took: Duration::ZERO }),
+            Some((status, headers)) => Ok(Answer { status, headers, body, took: Duration::ZERO, was_repeated: false }),
             None => Err(body.err().unwrap_or(SendError::Broken)),
         }
     }

@@ -60,6 +60,10 @@ fn not_from_the_api(answer: &Answer, expects_json: bool) -> Option<ShopError> {
         Err(_) if media_type.is_json() || !expects_json => return None,
         Err(error) => return Some((*error).into()),
     };
+    // A bot check's challenge is empty for a client that is no browser.
+    if answer.status == 202 && body.is_empty() && expects_json && media_type.is_html() {
+        return Some(ShopError::WebPage);
+    }
     // Nearly every answer is spared the rest.
     if matches!((body.first(), body.last()), (None, _) | (Some(b'{' | b'['), Some(b'}' | b']')))
         || media_type.is_binary()
@@ -86,7 +90,7 @@ mod tests {
     fn judged(status: u16, body: &'static str, millis: u64) -> &'static str {
         let headers = [(http::header::CONTENT_TYPE, "text/html".parse().unwrap())].into_iter().collect();
         let (status, took) = (status.try_into().unwrap(), Duration::from_millis(millis));
-        match WriteOutcome::of(Ok(Answer { status, headers, body: Ok(body.into()), took }), true) {
+        match WriteOutcome::of(Ok(Answer { status, headers, body: Ok(body.into()), took, was_repeated: false }), true) {
             WriteOutcome::NotSent(_) => "not sent",
             WriteOutcome::Answered(_) => "answered",
             WriteOutcome::InDoubt { may_still_run: false, .. } => "in doubt",
@@ -109,6 +113,7 @@ mod tests {
             (520, "", "in doubt", "may still run"),
             (524, page, "in doubt", "may still run"),
             (202, page, "in doubt", "may still run"),
+            (202, "", "in doubt", "may still run"),
             (403, page, "in doubt", "may still run"),
             (302, "", "in doubt", "may still run"),
             (200, "Fatal error: Allowed memory size exhausted", "in doubt", "may still run"),

@@ -91,6 +91,16 @@ async fn after_a_broken_connection_a_read_is_repeated_once_and_a_write_never() {
 }
 
 #[tokio::test]
+async fn on_shopware_no_write_follows_a_read_that_php_may_still_be_running() {
+    let (_gateway, shop, client) = mocked("platform: shopware, accessKey: key", TOOLS).await;
+    let (shopper, requests) = (client.with("sw-context-token", "cart"), AtomicUsize::new(0));
+    shop.script(move |_| if requests.fetch_add(1, Relaxed) == 0 { MockAnswer::hang_up() } else { slow(0) });
+    shopper.ok("read", json!({})).await;
+    assert!(tokio::time::timeout(Duration::from_millis(500), shopper.call("write", json!({}))).await.is_err());
+    assert_eq!(shop.count(), 2);
+}
+
+#[tokio::test]
 async fn a_burst_stays_under_the_cap_and_beyond_the_queue_is_told_when_to_retry() {
     let (_gateway, shop, client) = mocked("platform: rest, maxConcurrency: 2, maxQueue: 3", TOOLS).await;
     shop.answer(slow(700));

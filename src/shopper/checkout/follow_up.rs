@@ -11,7 +11,11 @@ use crate::support::time::unix_now;
 
 /// The record, after a look for an order of unknown outcome and the start of a payment that was left out.
 pub async fn settled(call: &ShopperCall, link: &str) -> Result<Record, Error> {
-    let record = Checkout::load(call, link).await?.record;
+    let mut record = Checkout::load(call, link).await?.record;
+    if record.stage.is_open() {
+        // A call whose caller has gone may be about to claim its order.
+        record = Checkout::hold(call, link).await?.record;
+    }
     let is_unpaid = matches!(&record.stage, Stage::Placed(placed) if placed.payment == Payment::NotStarted);
     if record.is_busy() || !(is_unpaid || record.stage.is_unknown(unix_now())) {
         return Ok(record);
@@ -27,7 +31,12 @@ pub async fn settled(call: &ShopperCall, link: &str) -> Result<Record, Error> {
             }
         }
     }
-    Ok(step.answer().await)
+    let (record, finishing) = step.answer().await;
+    // The call goes on to read from the shop, which it may not do beside its own guard.
+    if !record.is_busy() {
+        _ = finishing.await;
+    }
+    Ok(record)
 }
 
 /// `record` with its payment as the shop has it now. It only reads from the shop.
@@ -52,7 +61,7 @@ pub async fn pay(call: &ShopperCall, record: &Record, method: Option<&str>) -> R
     let mut step = OrderStep::resume(call, record).await?;
     let reopened = reopen(&mut step, method).await;
     step.start_payment().await;
-    let record = step.answer().await;
+    let (record, _) = step.answer().await;
     reopened.map(|()| record)
 }
 

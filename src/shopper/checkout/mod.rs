@@ -112,25 +112,24 @@ fn new_record(call: &ShopperCall, id: SignedId, profile: Profile, source: Option
 
 pub(super) async fn get(call: &ShopperCall, id: &str) -> Result<Value, Error> {
     let link = link_of(call, id).await?;
-    let mut record = with_current_payment(call, settled(call, &link).await?).await?;
-    if record.stage.is_open() && (record.owner.is_some() || matches!(record.stage, Stage::Changed)) {
-        let mut checkout = Checkout::hold(call, &link).await?;
-        if checkout.record.stage.is_open() {
-            if !checkout.record.quote.basket.is_empty() {
-                look_again(&mut checkout).await?;
-            }
-            checkout.record.apply(Event::Shown);
-            checkout.save().await?;
-        }
-        record = checkout.record;
-    }
+    let record = with_current_payment(call, settled(call, &link).await?).await?;
     if record.is_for_customer()
         && !record.is_busy()
         && let Ok(shop) = record.enter(call).await
     {
         tidy(&*shop).await?;
     }
-    Ok(show(call, &record, Vec::new()))
+    if !record.stage.is_open() {
+        return Ok(show(call, &record, Vec::new()));
+    }
+    let mut checkout = Checkout::hold(call, &link).await?;
+    if checkout.record.stage.is_open() {
+        if !checkout.record.quote.basket.is_empty() {
+            look_again(&mut checkout).await?;
+        }
+        checkout.save_as_shown().await?;
+    }
+    Ok(show(call, &checkout.record, Vec::new()))
 }
 
 pub(super) async fn update(call: &ShopperCall, id: &str, request: CheckoutRequest) -> Result<Value, Error> {
@@ -141,9 +140,8 @@ pub(super) async fn update(call: &ShopperCall, id: &str, request: CheckoutReques
     let mut edited = checkout.record.clone();
     let (kept, wanted) = (edit::apply(&mut edited, &request)?, request.cart.applied_to(edited.quote.cart.contents()));
     let mut notices = edit(&mut checkout, edited, &wanted).await?;
-    checkout.record.apply(Event::Shown);
     let unsure = "The checkout may or may not have been updated. Read it with get_checkout.";
-    checkout.save().await.map_err(|error| error.with_effect(unsure, unsure))?;
+    checkout.save_as_shown().await.map_err(|error| error.with_effect(unsure, unsure))?;
 
     notices.extend(kept);
     if request.cart_id.is_some() {
@@ -233,20 +231,21 @@ pub(super) async fn cancel(call: &ShopperCall, id: &str) -> Result<Value, Error>
     if checkout.record.stage.is_open() {
         checkout.record.apply(Event::Cancel);
         checkout.save().await?;
-        // The copy would only linger in the shop.
-        let record = &checkout.record;
-        let empty = async {
-            let (shop, key) = (record.enter(call).await?, &record.progress.key);
-            let (guard, carts) = (call.guard(key).await?, shop.carts());
-            let held = if record.is_cart_current { record.quote.cart.clone() } else { carts.read(key).await? };
-            Ok::<_, Error>(carts.change(&guard, key, &held, &Contents::default()).await?)
-        };
-        _ = empty.await;
+        let (own, record) = (call.fork(), checkout.record.clone());
+        call.spawn(async move { empty_copy(&own, &record).await.is_ok() });
     }
     Ok(match checkout.record.stage {
         Stage::Canceled => show(call, &checkout.record, Vec::new()),
         _ => show_closed(call, &checkout.record),
     })
+}
+
+/// It would only linger in the shop.
+async fn empty_copy(call: &ShopperCall, record: &Record) -> Result<(), Error> {
+    let (shop, key) = (record.enter(call).await?, &record.progress.key);
+    let (guard, carts) = (call.guard(key).await?, shop.carts());
+    let held = if record.is_cart_current { record.quote.cart.clone() } else { carts.read(key).await? };
+    Ok(carts.change(&guard, key, &held, &Contents::default()).await.map(drop)?)
 }
 
 pub(super) async fn link_of(call: &ShopperCall, id: &str) -> Result<String, Error> {

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
+use tokio::task::JoinHandle;
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::missing::missing;
 use super::record::{Record, goods};
 use super::stage::{Event, Stage};
-use super::store::Checkout;
+use super::store::{Checkout, NO_CHECKOUT};
 use crate::client::ShopError;
 use crate::platform::commerce::{Lookup, Payment, Placed, Placement, Preparation, Quote, Shop};
 use crate::shopper::fill::losses;
@@ -23,10 +24,11 @@ use crate::write::Guard;
 pub const NOT_ORDERED: &str = "No order was placed.";
 const STEP_IN_DOUBT: &str = "The outcome of a step before the order is unknown, so wait a minute before you try again. \
     No order was placed.";
-const FIRST_LOOKUP_PAUSE: Duration = Duration::from_secs(1);
+const FIRST_PAUSE: Duration = Duration::from_secs(1);
 /// How long an answer waits for the lock of the cart that is to be emptied.
 const SOURCE_WAIT: Duration = Duration::from_millis(250);
-const RESTORE_ATTEMPTS: usize = 3;
+/// Each pause is twice the one before, so the last attempt comes after about four minutes.
+const RESTORE_ATTEMPTS: u32 = 8;
 
 pub enum Attempt {
     /// See [`Record::stage`] for the result.
@@ -51,7 +53,7 @@ pub async fn place(checkout: Checkout) -> Result<(Attempt, Record), Error> {
     let guard = call.guard(&record.progress.key).await.map_err(not_ordered)?;
     let mut step = OrderStep { checkout, shop, guard };
     let attempt = step.order().await.map_err(not_ordered);
-    let record = step.answer().await;
+    let (record, _) = step.answer().await;
     Ok((attempt?, record))
 }
 
@@ -63,7 +65,7 @@ impl OrderStep {
         Ok(Self { shop: checkout.record.enter(call).await?, checkout, guard })
     }
 
-    /// After an error there is certainly no order.
+    /// After an error, this call has certainly placed no order.
     async fn order(&mut self) -> Result<Attempt, Error> {
         let was_current = std::mem::take(&mut self.checkout.record.is_cart_current);
         self.checkout.save().await?;
@@ -78,9 +80,9 @@ impl OrderStep {
                 Preparation::Found(placed) => return Ok(self.conclude(placed).await),
             };
         if was_current && quote.cart.lines.is_empty() && self.is_still_for_sale().await? {
-            // Only an order takes a cart away, so the store has been rolled back. Whom it was placed for is lost too.
-            self.checkout.record.progress.state.clear();
-            return Ok(self.doubt().await);
+            // An order takes a cart away, so the store may have been rolled back to before one.
+            self.checkout.discard().await?;
+            return Err(NO_CHECKOUT);
         }
         if !self.adopt(quote) {
             return Ok(Attempt::Outdated);
@@ -165,11 +167,9 @@ impl OrderStep {
         self.checkout.record.apply(Event::Found(placed));
         self.start_payment().await;
         let Checkout { call, record, .. } = &self.checkout;
-        if let Some((source, Ok(mut call))) = record.source.clone().map(|source| (source, record.as_owner(call))) {
+        if let (Some(source), Ok(owner)) = (record.source.clone(), record.as_owner(&call.fork())) {
             let ((is_locked, has_lock), context) = (oneshot::channel(), record.context.clone());
-            call.client = call.client.fork();
-            let tasks = call.client.services.tasks.clone();
-            tasks.spawn(async move { cart::empty_if_unchanged(&call, &context, &source, is_locked).await.is_ok() });
+            call.spawn(async move { cart::empty_if_unchanged(&owner, &context, &source, is_locked).await.is_ok() });
             _ = timeout(SOURCE_WAIT, has_lock).await;
         }
         Attempt::Finished
@@ -194,14 +194,13 @@ impl OrderStep {
         }
     }
 
-    /// The record for the caller, who need not wait for the rest.
-    pub async fn answer(mut self) -> Record {
+    /// The record for the caller, who need not wait for the task that finishes the step.
+    pub async fn answer(mut self) -> (Record, JoinHandle<()>) {
         self.checkout.record.busy_until = self.guard.busy_until().map_or(0, unix_time);
         _ = self.checkout.save().await;
         self.checkout.lock = None;
         let (record, tasks) = (self.checkout.record.clone(), self.checkout.call.client.services.tasks.clone());
-        tasks.spawn(self.finish());
-        record
+        (record, tasks.spawn(self.finish()))
     }
 
     /// Stores the outcome, waits for a request that PHP may still be running, and restores the customer's context.
@@ -209,7 +208,7 @@ impl OrderStep {
         let client = self.checkout.call.client.clone();
         self.checkout.save_outcome().await;
         if let Some(until) = self.guard.busy_until() {
-            let mut pause = FIRST_LOOKUP_PAUSE;
+            let mut pause = FIRST_PAUSE;
             while matches!(self.checkout.record.stage, Stage::Unknown { .. }) && Instant::now() < until {
                 sleep_until(until.min(Instant::now() + pause)).await;
                 pause *= 2;
@@ -221,15 +220,11 @@ impl OrderStep {
             self.start_payment().await;
             self.checkout.save_outcome().await;
         }
-        for _ in 0..RESTORE_ATTEMPTS {
-            self.wait_for_php().await;
-            match self.shop.checkouts().restore(&self.guard).await {
-                Ok(()) => return,
-                Err(ShopError::LoginEnded) => break,
-                Err(_) => sleep(SOURCE_WAIT).await,
-            }
+        self.wait_for_php().await;
+        if self.shop.checkouts().restore(&self.guard).await.is_err() {
+            let Checkout { call, record, .. } = self.checkout;
+            call.clone().spawn(keep_restoring(call, record));
         }
-        tracing::warn!("a customer's address, methods or basket could not be put back yet");
     }
 
     async fn wait_for_php(&self) {
@@ -238,6 +233,26 @@ impl OrderStep {
         }
         self.checkout.call.client.restart_clock();
     }
+}
+
+/// Waits out an outage of the shop without holding the customer's locks. The stored undo outlives even this.
+async fn keep_restoring(call: ShopperCall, record: Record) {
+    for attempt in 0..RESTORE_ATTEMPTS {
+        sleep(FIRST_PAUSE * 2_u32.pow(attempt)).await;
+        let call = call.fork();
+        let restore = async {
+            let (shop, guard) = (record.enter(&call).await?, Guard::acquire(&call.client, None).await?);
+            Ok(shop.checkouts().restore(&guard).await?)
+        };
+        match restore.await {
+            Ok(()) => return,
+            Err(Error::Shop { error: ShopError::LoginEnded, .. }) => break,
+            // The gateway is stopping.
+            Err(_) if call.client.services.tasks.is_closed() => break,
+            Err(_) => {}
+        }
+    }
+    tracing::warn!("a customer's address, methods or basket could not be put back yet");
 }
 
 /// Rounded up.

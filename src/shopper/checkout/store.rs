@@ -6,6 +6,7 @@ use std::time::Duration;
 
 use bytes::Bytes;
 
+use super::stage::Event;
 use super::{Record, Stage};
 use crate::client::{Context, ShopError};
 use crate::shopper::{Error, ShopperCall, stored};
@@ -45,10 +46,8 @@ impl Checkout {
     /// A signed-in caller, who can only be its owner, brings the current login.
     pub async fn load(call: &ShopperCall, link: &str) -> Result<Self, Error> {
         let sealed = call.store().get(Space::Checkout, key_of(call, link)).await?.ok_or(NO_CHECKOUT)?;
-        let [1..=VERSION, rest @ ..] = &*sealed else { return Err(NO_CHECKOUT) };
-        let json = call.settings.keyring.open(PURPOSE, link.as_bytes(), rest).ok_or(NO_CHECKOUT)?;
-        let record = stored::decode_record(&json).filter(|it| it.stage.was_sent() || it.expires > unix_now());
-        let mut record = record.ok_or(NO_CHECKOUT)?;
+        let opened = open(call, link, &sealed).filter(|(it, _)| it.stage.was_sent() || it.expires > unix_now());
+        let (mut record, json) = opened.ok_or(NO_CHECKOUT)?;
         if let (Some(owner), Some(customer)) = (&mut record.owner, &call.customer) {
             *owner = customer.into();
         }
@@ -60,6 +59,13 @@ impl Checkout {
         let lock =
             call.client.lock(call.client.lock_name(Context::Checkout(link.as_bytes())), Access::Exclusive).await?;
         Ok(Self { lock: Some(lock), ..Self::load(call, link).await? })
+    }
+
+    /// Saves figures that the caller is about to see. If they have gone, a call that orders must not take them as seen.
+    pub async fn save_as_shown(&mut self) -> Result<(), Error> {
+        let is_abandoned = self.call.client.progress.lock().is_abandoned;
+        self.record.apply(if is_abandoned { Event::Differs } else { Event::Shown });
+        self.save().await
     }
 
     /// Fails if another call has changed the record since it was read.
@@ -80,13 +86,21 @@ impl Checkout {
         }
     }
 
-    /// Another call's version stands, unless this one knows of a placed order.
+    /// Ends a checkout of which nothing certain can be said.
+    pub async fn discard(&self) -> Result<(), Error> {
+        Ok(self.call.store().take(Space::Checkout, key_of(&self.call, &self.record.link)).await.map(drop)?)
+    }
+
+    /// Another call's version stands, unless this one knows more: of an order that is placed, or of one that was sent
+    /// at all, which a store that was restored from a backup may have forgotten.
     async fn overwrite(&mut self) -> Result<(), StoreError> {
         while !self.swap().await? {
-            let current = self.call.store().get(Space::Checkout, key_of(&self.call, &self.record.link)).await?;
-            let is_ours =
-                current.as_ref().map_or(self.record.stage.was_sent(), |current| self.unconfirmed.contains(current));
-            if !is_ours && !matches!(self.record.stage, Stage::Placed(_)) {
+            let (call, Record { link, stage, .. }) = (&self.call, &self.record);
+            let current = call.store().get(Space::Checkout, key_of(call, link)).await?;
+            let is_ours = current.as_ref().is_some_and(|current| self.unconfirmed.contains(current));
+            let other = current.as_ref().and_then(|current| open(call, link, current));
+            let is_forgotten = stage.was_sent() && other.is_none_or(|(other, _)| !other.stage.was_sent());
+            if !is_ours && !is_forgotten && !matches!(stage, Stage::Placed(_)) {
                 break;
             }
             self.stored = current.map(|current| (current, Vec::new()));
@@ -118,6 +132,13 @@ impl Checkout {
         }
         Ok(true)
     }
+}
+
+/// The record and its JSON.
+fn open(call: &ShopperCall, link: &str, sealed: &[u8]) -> Option<(Record, Vec<u8>)> {
+    let [1..=VERSION, rest @ ..] = sealed else { return None };
+    let json = call.settings.keyring.open(PURPOSE, link.as_bytes(), rest)?;
+    Some((stored::decode_record(&json)?, json))
 }
 
 fn key_of(call: &ShopperCall, link: &str) -> Fingerprint {

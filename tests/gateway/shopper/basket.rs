@@ -97,37 +97,54 @@ async fn a_line_that_arrives_while_ordering_stays_and_is_not_ordered() {
 }
 
 #[tokio::test]
+async fn lines_that_arrive_while_php_is_late_stay_whole_and_are_not_ordered() {
+    let stay_whole = async |route| {
+        let market = Market::impatient(Platform::Shopware, &format!("{DIRECT}, signIn: true")).await;
+        let market = Market { client: sign_in(&market.gateway, "/mcp", &ADA).await, ..market };
+        let (app, checkout) = (OtherApp::open(&market.shop).await, checkout_of(&market, &[("103_1", 1)]).await);
+        market.shop.fail_next(Method::POST, route, Failure::Late(504));
+        market.client.call("complete_checkout", json!({ "id": checkout["id"] })).await;
+        app.fill_basket().await;
+        once_sent(&market, "/line-item/delete").await;
+        market.rest().await;
+        assert_eq!((app.basket().await, market.shop.orders_placed()), (json!([3, 3, 1]), 0), "{route}");
+    };
+    tokio::join!(stay_whole("/line-item"), stay_whole("/checkout/order"));
+}
+
+#[tokio::test]
 async fn settings_that_could_not_be_put_back_return_unless_the_customer_has_chosen_others() {
     for chooses in [false, true] {
         let (market, app, checkout) = scene(DIRECT).await;
         let address = async || app.settings().await[0][0].clone();
-        let mut expected = address().await;
-        // The switch is made, and no attempt to switch back is.
-        for failure in [Failure::StatusAfterWork(502)].into_iter().chain([Failure::Status(502); 3]) {
+        let (usual, mut expected) = (app.settings().await, address().await);
+        // The switch is made, and the first attempts to switch back are not.
+        for failure in [Failure::StatusAfterWork(502), Failure::Status(503)] {
             market.shop.fail_next(Method::PATCH, "/context", failure);
         }
-        let patches = || market.shop.requests().iter().filter(|it| it.method == Method::PATCH).count();
-        let before = patches();
         market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
-        eventually("the gateway gives up", async || patches() == before + 4 && market.shop.is_idle()).await;
+        market.rest().await;
+        market.shop.fail_next(Method::POST, "/checkout/cart", Failure::Status(503));
         assert_ne!(address().await, expected);
         if chooses {
             expected = app.add_address("Eigene GmbH").await;
             app.send(Method::PATCH, "/context", json!({ "shippingAddressId": expected })).await;
         }
-        market.client.ok("list_orders", json!({})).await;
+        eventually("the settings are back", async || app.settings().await[1] == usual[1]).await;
         assert_eq!(address().await, expected);
     }
 }
 
 #[tokio::test]
 async fn our_lines_are_removed_even_after_a_restart_has_lost_the_store() {
-    let (market, app, checkout) = scene(DIRECT).await;
+    let (market, _, checkout) = scene(DIRECT).await;
     market.shop.fail_next(Method::POST, "/line-item", Failure::StatusAfterWork(502));
-    (0..3).for_each(|_| market.shop.fail_next(Method::POST, "/line-item/delete", Failure::Status(500)));
+    market.shop.fail_next(Method::POST, "/line-item/delete", Failure::Status(500));
     market.client.failing("complete_checkout", json!({ "id": checkout["id"] })).await;
-    eventually("the gateway gives up", async || market.requests_to("/line-item/delete") == 3 && market.shop.is_idle())
-        .await;
+    market.rest().await;
+    // Its login ends, and with it all that the first gateway can do.
+    market.shop.expire_store_api_login(&ADA);
+    let app = OtherApp::open(&market.shop).await;
     assert_eq!(app.basket().await, json!([1]));
 
     let gateway = start(&market.shop, &config(Platform::Shopware, "true, signIn: true")).await;

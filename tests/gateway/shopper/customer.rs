@@ -153,6 +153,23 @@ async fn a_verified_glue_token_is_a_customer_too() {
 }
 
 #[tokio::test]
+async fn glue_compares_only_after_the_customers_raw_write_has_ended() {
+    let tools = "tools: { add: { request: 'POST /carts/{id}/items', parameters: [{ name: sku, in: body }, { name: quantity, in: body, schema: { type: integer } }] } }";
+    let market = adas(Platform::Spryker, &format!("{DIRECT}, {tools}")).await;
+    let checkout = checkout_of(&market, &[("108_1", 1)]).await;
+    let added = market.shop.requests().into_iter().rfind(|request| request.path.ends_with("/items")).unwrap();
+    let item = json!({ "id": added.path.split('/').nth(2), "sku": "103_1", "quantity": 4 });
+    market.shop.set_delay(Duration::from_millis(500));
+    let order = async {
+        eventually("the raw write is sent", async || market.requests_to("/items") == 2).await;
+        market.shop.set_delay(Duration::ZERO);
+        market.on("complete_checkout", &checkout).await
+    };
+    let (_, result) = tokio::join!(market.client.ok("add", item), order);
+    assert_eq!((codes(&result), market.shop.orders_placed()), (json!(["checkout_changed"]), 0));
+}
+
+#[tokio::test]
 async fn where_glue_allows_one_cart_the_customers_own_is_left_alone() {
     let shop = sample_shop().await;
     let glue = crate::support::Mock::start(|seen| {

@@ -53,6 +53,47 @@ async fn only_reading_the_checkout_itself_counts_as_seeing_a_change() {
     assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!(["checkout_changed"]));
 }
 
+/// Hangs up once the shop has a request to `path_end`, which it answers slowly.
+async fn abandon(market: &Market, tool: &str, arguments: Value, path_end: &str) {
+    let before = market.requests_to(path_end);
+    market.shop.set_delay(Duration::from_millis(400));
+    tokio::select! {
+        _ = market.client.call(tool, arguments) => panic!("answered too early"),
+        () = eventually("the shop has it", async || market.requests_to(path_end) > before) => {}
+    }
+}
+
+#[tokio::test]
+async fn an_update_that_nobody_has_seen_is_not_ordered() {
+    for platform in BOTH {
+        let market = Market::open(platform, DIRECT).await;
+        let checkout = market.checkout().await;
+        let change = json!({ "line_items": market.lines(&[("108_1", 2), ("103_1", 9)]) });
+        abandon(&market, "update_checkout", json!({ "id": checkout["id"], "checkout": change }), market.add_route())
+            .await;
+        let result = market.on("complete_checkout", &checkout).await;
+        assert_eq!((codes(&result), quantities(&result)), (json!(["checkout_changed"]), json!([2, 9])));
+    }
+}
+
+#[tokio::test]
+async fn a_checkout_does_not_look_open_while_an_abandoned_call_prepares_its_order() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.checkout().await;
+    abandon(&market, "complete_checkout", json!({ "id": checkout["id"] }), "/account/register").await;
+    let (read, order) = tokio::join!(market.on("get_checkout", &checkout), market.on("get_order", &checkout));
+    assert_eq!((&read["status"], &order["label"]), (&json!("completed"), &read["order"]["label"]));
+}
+
+#[tokio::test]
+async fn a_sold_out_item_is_named_although_the_catalog_is_cached() {
+    let market = Market::open(Platform::Shopware, "{ placeOrders: true, cache: 5m }").await;
+    market.client.ok("get_product", json!({ "catalog": { "id": market.id("108_1") } })).await;
+    let checkout = market.checkout().await;
+    market.shop.set_stock("108_1", 0);
+    assert_eq!(codes(&market.on("complete_checkout", &checkout).await)[0], "out_of_stock");
+}
+
 #[tokio::test]
 async fn a_client_that_hangs_up_while_an_order_is_found_leaves_its_payment_arranged() {
     let market = Market::open(Platform::Shopware, DIRECT).await;
@@ -60,11 +101,7 @@ async fn a_client_that_hangs_up_while_an_order_is_found_leaves_its_payment_arran
     market.shop.fail_next(Method::POST, "/checkout/order", Failure::StatusAfterWork(502));
     market.shop.fail_next(Method::POST, "/store-api/order", Failure::Status(500));
     assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!(["outcome_unknown"]));
-    market.shop.set_delay(Duration::from_millis(300));
-    tokio::select! {
-        _ = market.on("get_checkout", &checkout) => panic!("answered too early"),
-        () = eventually("the payment starts", async || market.requests_to("/handle-payment") == 1) => {}
-    }
+    abandon(&market, "get_checkout", json!({ "id": checkout["id"] }), "/handle-payment").await;
     market.rest().await;
     let done = market.on("get_checkout", &checkout).await;
     assert_eq!(
@@ -167,6 +204,8 @@ async fn an_order_of_unknown_outcome_is_counted_once_and_never_as_ok() {
     }
     let page = metrics().await;
     assert!(page.contains("shopmcp_unknown_orders_total{endpoint=\"/mcp\"} 1"));
-    let calls = page.lines().filter(|it| it.starts_with("shopmcp_requests_total") && it.contains("complete_checkout"));
+    let calls = page.lines().filter(|it| {
+        it.starts_with("shopmcp_requests_total") && it.contains("complete_checkout") && !it.ends_with(" 0")
+    });
     assert_eq!(Vec::from_iter(calls.map(|line| line.contains("order_unknown"))), [true]);
 }

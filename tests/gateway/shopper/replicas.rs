@@ -5,6 +5,7 @@ use std::process::Stdio;
 
 use futures_util::future::join_all;
 use serde_json::json;
+use shopmcp::demo::shop::Failure;
 use tempfile::TempDir;
 use tokio::process::{Child, Command};
 
@@ -83,8 +84,42 @@ async fn an_orders_outcome_is_stored_once_redis_is_back() {
         tokio::time::sleep(Duration::from_secs(2)).await;
         let (_redis, client) = (Redis::start(redis.folder, redis.port), other.client("/mcp"));
         let read = async || client.call("get_checkout", json!({ "id": checkout["id"] })).await.structured().clone();
-        eventually("the other replica knows", async || read().await == done).await;
+        eventually("the other replica knows", async || read().await["status"] == "completed").await;
+        let stored = read().await;
+        assert_eq!((codes(&stored), &stored["order"]["label"]), (json!([]), &done["order"]["label"]));
         assert_eq!(market.shop.orders_placed(), 1);
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn a_store_that_is_rolled_back_never_orders_twice() {
+    for (platform, is_under_way) in BOTH.into_iter().flat_map(|platform| [(platform, false), (platform, true)]) {
+        let (market, _, redis) = replicas(platform).await;
+        let checkout = market.checkout().await;
+        let client = redis::Client::open(format!("redis://127.0.0.1:{}", redis.port)).unwrap();
+        let mut store = client.get_multiplexed_async_connection().await.unwrap();
+        let keys: Vec<String> = redis::cmd("KEYS")
+            .arg(format!("shopmcp:v1:checkout:{}", "?".repeat(32)))
+            .query_async(&mut store)
+            .await
+            .unwrap();
+        let backup: Vec<u8> = redis::cmd("GET").arg(&keys[0]).query_async(&mut store).await.unwrap();
+        let mut roll_back =
+            async || redis::cmd("SET").arg(&keys[0]).arg(&backup).arg("KEEPTTL").exec_async(&mut store).await.unwrap();
+
+        market.shop.set_delay(Duration::from_millis(200));
+        market.shop.fail_next(http::Method::POST, market.order_route(), Failure::StatusAfterWork(502));
+        tokio::join!(market.on("complete_checkout", &checkout), async {
+            eventually("the order is sent", async || market.requests_to(market.order_route()) == 1).await;
+            if !is_under_way {
+                market.rest().await;
+            }
+            roll_back().await;
+        });
+        market.rest().await;
+        let again = market.on("complete_checkout", &checkout).await;
+        assert_eq!((codes(&again) == json!(["not_found"]), market.shop.orders_placed()), (!is_under_way, 1), "{again}");
     }
 }
 

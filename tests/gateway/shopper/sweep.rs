@@ -87,16 +87,18 @@ impl Case {
         if self.is_customer {
             market.client = sign_in(&market.gateway, "/mcp", &ADA).await;
         }
-        let scene = Scene { case: self, market };
-        if !self.is_customer || self.platform == Platform::Spryker {
-            return scene.play().await;
-        }
+        let is_shared = self.is_customer && self.platform == Platform::Shopware;
+        let scene =
+            Scene { case: self, app: if is_shared { Some(OtherApp::open(&market.shop).await) } else { None }, market };
+        let Some(app) = &scene.app else { return scene.play().await };
         // Only an empty basket lets an order start.
-        let (app, is_ordering) = (OtherApp::open(&scene.market.shop).await, self.tool.ends_with("e_checkout"));
-        if !is_ordering {
+        if self.tool != "complete_checkout" {
             app.fill_basket().await;
         }
-        let before = (app.basket().await, app.settings().await);
+        let mut before = (app.basket().await, app.settings().await);
+        if matches!(self.tool, "create_checkout" | "update_checkout") {
+            before.0 = json!([]);
+        }
         let requests = scene.play().await;
         eventually(&format!("the basket is as it was, {self:?}"), async || {
             (app.basket().await, app.settings().await) == before
@@ -109,6 +111,8 @@ impl Case {
 struct Scene {
     case: Case,
     market: Market,
+    /// Where the customer has a basket.
+    app: Option<OtherApp>,
 }
 
 impl Scene {
@@ -191,6 +195,16 @@ impl Scene {
     async fn check_order(&self, subject: &Value, reviewed: &Value, items: &[(&str, u32)], street: &str) {
         let (market, case) = (&self.market, self.case);
         assert_eq!(self.held(reviewed), self.ids(items), "{case:?}");
+        if let Some(app) = self.app.as_ref().filter(|_| case.tool != "complete_checkout") {
+            self.insist("get_checkout", subject).await;
+            eventually(&format!("the basket is whole, {case:?}"), async || app.basket().await == json!([3, 3, 1]))
+                .await;
+            eventually("the customer has emptied it", async || {
+                app.send(http::Method::DELETE, "/checkout/cart", json!({})).await.status == 204
+            })
+            .await;
+            self.insist("get_checkout", subject).await;
+        }
         self.insist("complete_checkout", subject).await;
         market.rest().await;
         let (end, orders) = (self.insist("complete_checkout", subject).await, market.shop.orders());
@@ -198,7 +212,7 @@ impl Scene {
             assert_eq!((orders.len(), message(&end, "payment_failed")), (1, ""), "{case:?}: {end}");
         } else {
             let failed = case.fault.map(|(_, failure)| failure);
-            let may_be_unknown = case.tool == "complete_checkout" && failed != Some(Failure::Status(503));
+            let may_be_unknown = market.requests_to(market.order_route()) == 1 && failed != Some(Failure::Status(503));
             assert!(
                 may_be_unknown && codes(&end) == json!(["outcome_unknown"]) && orders.len() <= 1,
                 "{case:?}: {end}"

@@ -8,6 +8,8 @@ use serde_json::{Map, Value, json};
 use super::cart::{StoreCarts, code_item, code_of, one_per_code, product_item};
 use super::{StoreApi, includes};
 use crate::platform::commerce::{PhpJson, Result};
+use crate::upstream::Request;
+use crate::upstream::cache::Key;
 use crate::write::Guard;
 
 /// Nothing is parked any more, so a look that finds nothing holds for long.
@@ -26,11 +28,12 @@ pub(super) struct Parked<'a> {
 impl<'a> Parked<'a> {
     /// Looks without the customer's token. A copy can outlive the store, so only the shop can tell.
     pub async fn find(api: &'a StoreApi, customer_id: &str) -> Result<Option<Self>> {
-        let criteria = json!({ "includes": includes(&[("cart", "lineItems"), ("cart_line_item", "id")]) });
         let mut tokens = Vec::new();
         for token in api.derived_tokens("parked basket", customer_id) {
-            let request = api.request(Method::POST, "/checkout/cart", Some(&token), &criteria);
-            if !api.send_read(request, &[&token], Some(LOOK_AGAIN)).await?.ok()?["lineItems"].list().is_empty() {
+            if !api.send_read(look_at(api, &token), &[&token], Some(LOOK_AGAIN)).await?.ok()?["lineItems"]
+                .list()
+                .is_empty()
+            {
                 tokens.push(token);
             }
         }
@@ -59,9 +62,16 @@ impl<'a> Parked<'a> {
     pub async fn delete(&self, guard: &Guard) -> Result<()> {
         for parking in &self.tokens {
             StoreCarts(self.api).delete(guard, parking).await?;
+            let client = &self.api.shopper.client;
+            client.services.cache.forget(Key::new(&client.upstream, &look_at(self.api, parking), LOOK_AGAIN)).await;
         }
         Ok(())
     }
+}
+
+fn look_at(api: &StoreApi, token: &str) -> Request {
+    let criteria = json!({ "includes": includes(&[("cart", "lineItems"), ("cart_line_item", "id")]) });
+    api.request(Method::POST, "/checkout/cart", Some(token), &criteria)
 }
 
 /// What has to be added for the basket to hold at least `parked`. A sum would grow with each repeated return.

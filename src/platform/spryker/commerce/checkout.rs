@@ -31,7 +31,15 @@ impl Checkouts for GlueCheckouts<'_> {
         Ok(quote)
     }
 
-    async fn prepare(&self, _: &Guard, progress: &mut Progress, details: &Details, _: &Quote) -> Result<Preparation> {
+    async fn prepare(
+        &self,
+        guard: &Guard,
+        progress: &mut Progress,
+        details: &Details,
+        _: &Quote,
+    ) -> Result<Preparation> {
+        // A raw tool could otherwise change the cart between this figure and the order.
+        self.0.lock_customer(guard).await?;
         self.checkout_data(details, &progress.key).await.map(Preparation::Quoted)
     }
 

@@ -76,10 +76,15 @@ impl Glue {
         sender: Sender<'_>,
         body: Value,
     ) -> Result<Reply> {
-        if let (Sender::Shopper, Some(customer)) = (sender, &self.shopper.customer) {
-            guard.lock(Context::Customer(customer.id.as_bytes())).await?;
+        if let Sender::Shopper = sender {
+            self.lock_customer(guard).await?;
         }
         check_login(self.shopper.write(guard, self.request(method, target, sender, &body)).await?)
+    }
+
+    async fn lock_customer(&self, guard: &Guard) -> Result<()> {
+        let Some(customer) = &self.shopper.customer else { return Ok(()) };
+        guard.lock(Context::Customer(customer.id.as_bytes())).await
     }
 
     fn request(&self, method: Method, target: &str, sender: Sender<'_>, body: &Value) -> Request {
