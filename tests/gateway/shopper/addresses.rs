@@ -106,6 +106,25 @@ async fn a_billing_address_is_named_for_its_own_fault() {
 }
 
 #[tokio::test]
+async fn a_value_that_is_too_long_is_reported_at_its_address() {
+    let long = ship_to("Ring 1", &"9".repeat(60), "DE");
+    let billing =
+        json!({ "payment": { "instruments": [{ "billing_address": long["methods"][0]["destinations"][0] }] } });
+    for market in [Market::open(Platform::Shopware, DIRECT).await, adas(Platform::Shopware, DIRECT).await] {
+        for version_6_5 in [false, true] {
+            market.shop.configure(|settings| settings.version_6_5 = version_6_5);
+            for (change, path) in [(&billing, "billing_address"), (&json!({ "fulfillment": long }), "destinations")] {
+                let refused = market
+                    .on("complete_checkout", &market.update(&market.checkout().await, change.clone()).await)
+                    .await;
+                assert_contains(message(&refused, "invalid"), &["`postal_code`"]);
+                assert_contains(&each(&refused["messages"], "/path").to_string(), &[path]);
+            }
+        }
+    }
+}
+
+#[tokio::test]
 async fn only_ordering_registers_a_guest_or_saves_an_address() {
     let market = adas(Platform::Shopware, DIRECT).await;
     let customers = checkout_of(&market, &[("108_1", 1)]).await;

@@ -111,3 +111,22 @@ async fn without_a_hash_a_last_moment_change_shows_what_was_really_ordered() {
     assert_eq!((codes(&done), &done["line_items"][0]["item"]["price"]), (json!(["total_changed"]), &json!(4000)));
     assert_eq!(each(&done["totals"], "/amount"), json!([8000, 490, 8490]));
 }
+
+#[tokio::test]
+async fn a_line_that_sells_out_at_the_last_moment_is_named_on_every_version() {
+    for version_6_5 in [false, true] {
+        let market = Market::open(Platform::Shopware, DIRECT).await;
+        market.shop.configure(|settings| settings.version_6_5 = version_6_5);
+        let checkout = market.checkout().await;
+        market.shop.set_delay(Duration::from_millis(300));
+        let meanwhile = async {
+            eventually("the order is sent", async || market.requests_to("/checkout/order") == 1).await;
+            market.shop.set_stock("108_1", 1);
+        };
+        let (result, ()) = tokio::join!(market.on("complete_checkout", &checkout), meanwhile);
+        assert_eq!(
+            (codes(&result), market.shop.orders_placed()),
+            (json!(["quantity_adjusted", "checkout_changed"]), 0)
+        );
+    }
+}

@@ -52,8 +52,7 @@ pub fn family(visit: &Visit, product: &Product, with_children: bool) -> Vec<Valu
     let mut parent = merged(plain(visit, first, shared(visit, product)), fields);
     if with_children {
         parent["children"] = rows.clone().into();
-        let siblings: Value =
-            rows.iter().map(|row| json!({"id": row["id"], "productNumber": row["productNumber"]})).collect();
+        let siblings: Value = rows.iter().map(|row| json!({"id": row["id"]})).collect();
         rows.iter_mut().for_each(|row| row[HIDDEN]["parent"]["children"] = siblings.clone());
     }
     rows.insert(0, parent);
@@ -64,7 +63,7 @@ pub fn family(visit: &Visit, product: &Product, with_children: bool) -> Vec<Valu
 pub fn outline(product: &Product) -> Value {
     let numbers: Vec<_> = product.variants.iter().map(|variant| &variant.sku).chain([&product.sku]).collect();
     let ids: Vec<_> = numbers.iter().map(|number| product_id(number)).collect();
-    let parent = json!({"id": parent_id(product), "productNumber": product.sku, "children": {"id": ids, "productNumber": numbers}});
+    let parent = json!({"id": parent_id(product), "productNumber": product.sku, "children": {"id": ids}});
     json!({"id": ids, "productNumber": numbers, "parentId": [parent_id(product), null], "parent": [parent, null]})
 }
 

@@ -6,7 +6,7 @@ use async_trait::async_trait;
 use http::Method;
 use serde_json::json;
 
-use super::addresses::{ADDRESS_FIELDS, Addresses, Checked, address_of, violations};
+use super::addresses::{ADDRESS_FIELDS, Addresses, Checked, address_of, objections};
 use super::basket::Basket;
 use super::{MAX_LIMIT, StoreApi, includes};
 use crate::client::ShopError;
@@ -88,9 +88,9 @@ impl StoreAccount<'_> {
                 id.clone_from(&known.id);
                 continue;
             }
-            let reply = self.0.write(guard, (Method::POST, "/account/address"), self.token()?, form).await?;
-            if reply.status() == 400 && reply.is_refusal() {
-                return Ok(Err(violations(&reply, field)));
+            let reply = self.0.write(guard, (Method::POST, "/account/address"), self.token()?, form.clone()).await?;
+            if let Some(notices) = objections(&reply, &form, field) {
+                return Ok(Err(notices));
             }
             *id = reply.ok()?["id"].filled().ok_or(ShopError::Unreadable)?;
             saved.push(Address { id: id.clone(), ..as_saved });

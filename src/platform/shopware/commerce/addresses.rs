@@ -150,13 +150,18 @@ pub(super) fn address_of(entity: &Value) -> Address {
     }
 }
 
-/// What this merchant requires. `field` is the address that a violation is about, unless it names the shipping address.
+/// The shop's objections to `form`, if that is what `reply` holds. `field` is the address that one is about, unless it
+/// names the shipping address.
 ///
 /// A violation's own `detail` is often a bare code.
-pub(super) fn violations(reply: &Reply, field: Field) -> Vec<Notice> {
+pub(super) fn objections(reply: &Reply, form: &Value, field: Field) -> Option<Vec<Notice>> {
     let mut notices: Vec<Notice> = Vec::new();
     for error in reply.errors() {
-        let (pointer, is_blank) = (error["source"]["pointer"].text(), error["code"] == "VIOLATION::IS_BLANK_ERROR");
+        let pointer = match reply.status() {
+            400 => error["source"]["pointer"].text(),
+            _ => too_long(error, form)?,
+        };
+        let is_blank = error["code"] == "VIOLATION::IS_BLANK_ERROR";
         let field = if pointer.starts_with("/shippingAddress") { Field::Address } else { field };
         let refused = |name: &str| match is_blank {
             true => Notice::error("missing", format!("This shop requires `{name}`.")),
@@ -186,5 +191,15 @@ pub(super) fn violations(reply: &Reply, field: Field) -> Vec<Notice> {
             notices.push(notice);
         }
     }
-    notices
+    (!notices.is_empty()).then_some(notices)
+}
+
+/// 6.5 leaves lengths to its database, whose error names only the column. Gives the pointer that 6.6 would.
+fn too_long(error: &Value, form: &Value) -> Option<String> {
+    let column =
+        error["detail"].as_str()?.split("Data too long for column '").nth(1)?.split('\'').next()?.replace('_', "");
+    let length = |address: &str, name: &str| form[address][name].text().len();
+    let name = ADDRESS_FIELDS.split(' ').chain(["email"]).find(|name| name.eq_ignore_ascii_case(&column))?;
+    let is_shipping = length("shippingAddress", name) > length("billingAddress", name);
+    Some(format!("{}/{name}", if is_shipping { "/shippingAddress" } else { "" }))
 }

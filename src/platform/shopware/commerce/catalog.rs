@@ -71,10 +71,7 @@ impl Catalog for StoreCatalog<'_> {
 
     async fn complete(&self, products: &mut [Product]) -> Result<()> {
         let parents: Vec<_> = products.iter().filter(|it| it.is_partial).map(|it| it.id.clone()).collect();
-        if parents.is_empty() {
-            return Ok(());
-        }
-        for family in self.families(any_of("parentId", &parents), parents.len()).await?.0 {
+        for family in self.families(&[("parentId", &parents)], parents.len()).await? {
             if let Some(product) = products.iter_mut().find(|product| product.id == family.id) {
                 (product.variants, product.is_partial) = (family.variants, family.is_partial);
             }
@@ -82,32 +79,27 @@ impl Catalog for StoreCatalog<'_> {
         Ok(())
     }
 
-    /// `/product/{id}` would answer for a parent with one of its variants.
+    /// `/product/{id}` would answer for a parent with one of its variants. One filter across parent and siblings would
+    /// take the shop longer than these two.
     async fn products(&self, names: &[String]) -> Result<Vec<Product>> {
         let (ids, skus): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| is_id(name));
-        let named_by = |prefixes: &[&str]| {
-            let kinds = [("id", &ids), ("productNumber", &skus)].into_iter().filter(|(_, names)| !names.is_empty());
-            either(
-                kinds.flat_map(|(field, names)| prefixes.iter().map(move |it| any_of(&format!("{it}{field}"), names))),
-            )
-        };
-        if names.is_empty() {
-            return Ok(Vec::new());
-        }
-        let (mut families, is_cut) = self.families(named_by(&["", "parent.", "parent.children."]), names.len()).await?;
-        // What was asked for by name is never among what is left out.
-        for named in if is_cut { self.families(named_by(&[""]), 1).await?.0 } else { Vec::new() } {
-            match families.iter_mut().find(|family| family.id == named.id) {
-                Some(family) => {
-                    let lacking =
-                        Vec::from_iter(named.variants.into_iter().filter(|it| family.variant(&it.id).is_none()));
-                    family.is_partial |= !lacking.is_empty();
-                    family.variants.extend(lacking);
-                }
-                None => families.push(Product { is_partial: true, ..named }),
+        // A single id is most often a parent's, and then this finds all.
+        let parent = if let [_] = ids[..] { &ids[..] } else { &[] };
+        let filters = [("id", &ids[..]), ("parentId", parent), ("productNumber", &skus[..])];
+        let mut products = self.families(&filters, 1).await?;
+
+        let is_whole = |product: &Product| product.variant(&product.id).is_some() || parent.contains(&product.id);
+        let others = Vec::from_iter(products.iter().filter(|it| !is_whole(it)).map(|it| it.id.clone()));
+        products.iter_mut().for_each(|product| product.is_partial |= others.contains(&product.id));
+        for mut family in self.families(&[("id", &others), ("parentId", &others)], others.len()).await? {
+            if let Some(product) = products.iter_mut().find(|product| product.id == family.id) {
+                // What was asked for by name is never among what is left out.
+                product.variants.retain(|named| family.variant(&named.id).is_none());
+                family.variants.append(&mut product.variants);
+                *product = family;
             }
         }
-        Ok(families)
+        Ok(products)
     }
 }
 
@@ -179,8 +171,14 @@ impl StoreCatalog<'_> {
         Ok(Window { products, total: Some(total), has_more: total > u64::from(window + 1) * MAX_LIMIT as u64 })
     }
 
-    /// The families of the rows that pass `filter`, and whether there were too many to read all.
-    async fn families(&self, filter: Value, expected: usize) -> Result<(Vec<Product>, bool)> {
+    /// The families of the rows in which any of these fields has one of its values.
+    async fn families(&self, fields: &[(&str, &[String])], expected: usize) -> Result<Vec<Product>> {
+        let filters =
+            Vec::from_iter(fields.iter().filter(|(_, it)| !it.is_empty()).map(|(field, it)| any_of(field, it)));
+        if filters.is_empty() {
+            return Ok(Vec::new());
+        }
+        let filter = either(filters.into_iter());
         let page = |page: usize| {
             let criteria = json!({
                 "filter": [filter], "limit": MAX_LIMIT, "page": page, "total-count-mode": if page == 1 { "exact" } else { "none" },
@@ -199,7 +197,7 @@ impl StoreCatalog<'_> {
         for family in families.iter_mut().filter(|_| is_cut) {
             family.is_partial = family.variants.is_empty() || Some(&family.id) == last.as_ref();
         }
-        Ok((families, is_cut))
+        Ok(families)
     }
 
     async fn read_products(&self, path: &str, mut criteria: Value) -> Result<Value> {

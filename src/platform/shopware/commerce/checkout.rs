@@ -59,11 +59,15 @@ impl Checkouts for StoreCheckouts<'_> {
             Err(ShopError::InDoubt(_)) => return Ok(Placement::Unknown),
             sent => sent?,
         };
-        if reply.has_code("CHECKOUT__CART_HASH_MISMATCH") {
-            let cart = StoreCarts(self.0).load(token, token, true).await?;
-            return self.final_quote(quote, &cart, &quote.cart.currency).map(Placement::Changed);
+        let (is_outdated, is_certain) = (reply.has_code("CHECKOUT__CART_HASH_MISMATCH"), reply.has_code(CART_INVALID));
+        // Without a hash, a line that has just sold out makes the cart invalid.
+        if is_outdated || is_certain {
+            let now =
+                self.final_quote(quote, &StoreCarts(self.0).load(token, token, true).await?, &quote.cart.currency)?;
+            if is_outdated || now.cart.contents() != quote.cart.contents() {
+                return Ok(Placement::Changed(now));
+            }
         }
-        let is_certain = reply.has_code(CART_INVALID);
         if !reply.is_refusal() && !is_certain {
             return Ok(orders::placed(&reply.body, &quote.cart.currency).map_or(Placement::Unknown, Placement::Placed));
         }

@@ -5,7 +5,7 @@
 use http::Method;
 use serde_json::{Value, json};
 
-use super::addresses::{Addresses, Checked, violations};
+use super::addresses::{Addresses, Checked, objections};
 use super::{StoreApi, includes, is_id};
 use crate::client::{Context, ShopError};
 use crate::platform::commerce::{Details, Field, Notice, PhpJson, Progress, Result};
@@ -74,8 +74,8 @@ impl<'a> Guest<'a> {
         }
         let reply =
             self.api.write(guard, (Method::POST, "/account/register"), &progress.key.token, self.form.clone()).await?;
-        if reply.status() == 400 && reply.is_refusal() {
-            return Ok(Err(violations(&reply, self.billing_field)));
+        if let Some(notices) = objections(&reply, &self.form, self.billing_field) {
+            return Ok(Err(notices));
         }
         let token = reply.answer.headers.get(&CONTEXT_TOKEN).and_then(|it| it.to_str().ok()).map(str::to_owned);
         let customer = reply.ok()?;
@@ -98,8 +98,8 @@ impl<'a> Guest<'a> {
                 customer["defaultBillingAddressId"].filled().filter(|id| is_id(id)).ok_or(ShopError::Unreadable)?;
             let route = (Method::PATCH, &*format!("/account/address/{id}"));
             let reply = self.api.write(guard, route, &progress.key.token, billing.clone()).await?;
-            if reply.status() == 400 && reply.is_refusal() {
-                return Ok(Err(violations(&reply, self.billing_field)));
+            if let Some(notices) = objections(&reply, &self.form, self.billing_field) {
+                return Ok(Err(notices));
             }
             reply.ok()?;
         }
