@@ -99,7 +99,8 @@ pub async fn read(call: &ShopperCall, shop: &dyn Shop, key: &CartKey) -> Result<
         && memory.replace(Some(&stored), &cart).await
     {
         let lost = losses(&before, &cart);
-        cart.notices.retain(|notice| lost.iter().all(|loss| notice.item.as_ref() != Some(&loss.item)));
+        // What the shop says about single lines may not name them.
+        cart.notices.retain(|notice| lost.is_empty() || notice.item.is_none());
         cart.notices.extend(lost.iter().map(Loss::notice));
     }
     Ok(cart)
@@ -143,7 +144,7 @@ fn show(call: &ShopperCall, id: &SignedId, mut cart: Cart, context: &Context) ->
             }
             None => "The total is an estimate: it has no shipping, since address and methods are not known yet.",
         };
-        cart.notices.push(Notice::new(Level::Info, "estimate", text));
+        cart.notices.push(Notice::new(Level::Info, Notice::ESTIMATE, text));
     }
     ucp::result(members(id, &cart), &cart.notices)
 }

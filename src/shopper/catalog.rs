@@ -98,7 +98,9 @@ pub async fn get_product(call: &ShopperCall, request: ProductRequest) -> Result<
 
     let selected = relax(product, selected, &preferences, &mut notices);
     let mut variants: Vec<_> = product.variants.iter().filter(|it| selected.iter().all(|one| one.fits(it))).collect();
-    variants.sort_by_key(|variant| (variant.id != id && variant.sku != id, !variant.is_available, variant.price));
+    variants.sort_by_key(|variant| {
+        (variant.id != id && !variant.sku.eq_ignore_ascii_case(&id), !variant.is_available, variant.price)
+    });
     if variants.len() > MAX_VARIANTS {
         let text = format!("These are {MAX_VARIANTS} of {} variants. Narrow them with `selected`.", variants.len());
         notices.push(Notice::new(Level::Info, "more_variants", text));

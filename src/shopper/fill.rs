@@ -32,7 +32,15 @@ impl Filler<'_> {
     pub async fn refill(self, before: &Cart, wanted: &Contents) -> Result<Cart, Error> {
         let (carts, earlier) = (self.shop.carts(), before.contents());
         let put_back = || async { carts.change(self.guard, self.key, &carts.read(self.key).await?, &earlier).await };
-        let refill = async { self.correct(self.change(before, wanted).await?, wanted).await };
+        let refill = async {
+            let mut cart = self.correct(self.change(before, wanted).await?, wanted).await?;
+            // Only the earlier cart still knows the name of a product that the shop has withdrawn.
+            for loss in losses(before, &cart) {
+                let is_about = |it: &&mut Notice| it.code == "not_found" && it.item.as_ref() == Some(&loss.item);
+                cart.notices.iter_mut().filter(is_about).for_each(|notice| *notice = loss.notice());
+            }
+            Ok::<_, ShopError>(cart)
+        };
         match refill.await {
             Ok(Cart { lines, mut notices, .. })
                 if lines.is_empty() && !wanted.items.is_empty() && !before.lines.is_empty() =>

@@ -66,7 +66,8 @@ impl Guard {
         let sent = client.upstream.write(request, client.send_options(), on_send).await;
         let outcome = WriteOutcome::of(sent, expects_json);
         if let WriteOutcome::InDoubt { may_still_run: true, .. } = outcome {
-            client.progress.lock().busy_until = sent_at.map(|sent_at| sent_at + client.upstream.write_timeout);
+            let busy_until = &mut client.progress.lock().busy_until;
+            *busy_until = sent_at.map(|sent_at| sent_at + client.upstream.write_timeout).max(*busy_until);
         }
         outcome
     }

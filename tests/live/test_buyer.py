@@ -70,3 +70,16 @@ def test_what_the_merchant_requires_is_asked_for(stage):
 
     guest.order(guest.update(checkout, {"buyer": {"phone_number": "+49 30 23125000", "accepts_privacy_policy": True}}))
     assert stage.shop.only_order(guest.person).row["billingAddress"]["phoneNumber"] == "+49 30 23125000"
+
+
+def test_a_tax_free_country_is_priced_so_from_the_start(shop, assistant):
+    with shop.admin.country_with("NL", customerTax={"enabled": True, "currencyId": CURRENCY, "amount": 0}):
+        checkout = assistant.checkout({LANTERN: 3}, UTRECHT)
+        assistant.order(checkout)
+    assert shop.only_order(assistant.person).total == ucp.total(checkout) == 13097
+
+
+def test_text_that_looks_like_a_tag_reaches_the_merchant(shop, assistant):
+    checkout = assistant.checkout({MUG: 1}, note="Only if <30kg")
+    assistant.order(checkout)
+    assert shop.only_order(assistant.person).row["customerComment"] == checkout["note"] == "Only if < 30kg"

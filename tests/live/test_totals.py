@@ -2,7 +2,19 @@
 
 from .support import ucp
 from .support.browser import Page
-from .support.data import CASH, COURIER, EXPRESS, INSTALMENTS, INVOICE, ISLAND, MUG, STANDARD, TENT, VIENNA
+from .support.data import (
+    AUSTRIAN_CODE,
+    CASH,
+    COURIER,
+    EXPRESS,
+    INSTALMENTS,
+    INVOICE,
+    ISLAND,
+    MUG,
+    STANDARD,
+    TENT,
+    VIENNA,
+)
 from .support.stage import BY_PAGE
 
 
@@ -25,6 +37,13 @@ def test_a_whole_address_abroad_gives_the_total_that_is_charged(shop, assistant)
     assert ucp.options(checkout) == {STANDARD: 990, EXPRESS: 1500}
     assistant.order(checkout)
     assert shop.only_order(assistant.person).total == ucp.total(checkout) == MUG.cents + 990
+
+
+def test_a_code_that_needs_the_new_address_applies(shop, assistant):
+    checkout = assistant.checkout({MUG: 2}, VIENNA, discounts={"codes": [AUSTRIAN_CODE]})
+    assert (ucp.codes(checkout), checkout["discounts"]["codes"]) == ([], [AUSTRIAN_CODE])
+    assistant.order(checkout)
+    assert shop.only_order(assistant.person).total == ucp.total(checkout) < 2 * MUG.cents + 990
 
 
 def test_shipping_is_priced_with_the_chosen_payment_method(shop, assistant):

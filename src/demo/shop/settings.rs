@@ -21,6 +21,8 @@ pub struct Settings {
     pub voucher_with_two_discounts: bool,
     /// Store API: the voucher has no line in a context without a customer.
     pub voucher_for_customers: bool,
+    /// Store API: the voucher has a line only for a delivery outside Germany.
+    pub voucher_for_abroad: bool,
     /// Store API: prepayment is available only for a cart of at least two pieces.
     pub prepayment_from_two_pieces: bool,
     /// Store API: placing an order stores it, and then answers 404 with this code.

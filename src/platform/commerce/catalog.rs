@@ -51,11 +51,11 @@ impl Product {
     }
 
     pub fn is_named(&self, id: &str) -> bool {
-        self.id == id || self.sku.as_deref() == Some(id)
+        self.id == id || self.sku.as_ref().is_some_and(|sku| sku.eq_ignore_ascii_case(id))
     }
 
     pub fn variant(&self, id: &str) -> Option<&Variant> {
-        self.variants.iter().find(|variant| variant.id == id || variant.sku == id)
+        self.variants.iter().find(|variant| variant.id == id || variant.sku.eq_ignore_ascii_case(id))
     }
 
     pub fn title_of(&self, variant: &Variant) -> String {

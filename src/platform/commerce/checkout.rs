@@ -83,10 +83,21 @@ impl Details {
                 ..address.clone()
             }
         });
-        if both[1].company.is_empty() {
+        if !self.buyer.company.is_empty() && (self.billing.is_none() || both[1].company.is_empty()) {
             both[1].company.clone_from(&self.buyer.company);
         }
         both.iter().all(Address::is_whole).then_some(both)
+    }
+
+    /// The free text that the buyer has entered.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let Buyer { first_name, last_name, company, .. } = &mut self.buyer;
+        let addresses = self.address.iter_mut().chain(&mut self.billing).flat_map(|address| {
+            let Address { first_name, last_name, company, street_address, extended_address, address_locality, .. } =
+                address;
+            [first_name, last_name, company, street_address, extended_address, address_locality]
+        });
+        [&mut self.note, first_name, last_name, company].into_iter().chain(addresses)
     }
 
     /// Where a fault in the billing address can be mended.

@@ -23,6 +23,7 @@ pub enum Level {
 }
 
 impl Notice {
+    pub const ESTIMATE: &str = "estimate";
     pub const GUEST_ORDER: &str = "guest_order";
     pub const PHONE_UNUSED: &str = "phone_unused";
 

@@ -42,6 +42,7 @@ pub fn missing(details: &Details, quote: &Quote) -> Vec<Notice> {
     {
         let notice = match choices.is_empty() {
             _ if choices.iter().any(|choice| choice.is_selected) => continue,
+            _ if quote.notices.iter().any(|notice| notice.field == Some(field)) => continue,
             false => {
                 Notice::error("invalid", format!("That {name} method is not available. Select one of those listed."))
             }

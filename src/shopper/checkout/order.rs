@@ -16,7 +16,7 @@ use super::stage::{Event, Stage};
 use super::store::{Checkout, NO_CHECKOUT};
 use crate::client::ShopError;
 use crate::platform::commerce::{Lookup, Payment, Placed, Placement, Preparation, Quote, Shop};
-use crate::shopper::fill::losses;
+use crate::shopper::fill::{losses, refused_codes};
 use crate::shopper::{Error, ShopperCall, cart};
 use crate::support::time::unix_now;
 use crate::write::Guard;
@@ -126,6 +126,7 @@ impl OrderStep {
         let payment = |quote: &Quote| quote.selected_payment().map(|method| method.id.clone());
         let is_same = goods(&quote) == goods(&record.quote) && payment(&quote) == payment(&record.quote);
         if !is_same {
+            quote.notices.extend(refused_codes(&record.quote.cart.contents(), &quote.cart));
             record.losses = losses(&record.quote.cart, &quote.cart);
             record.apply(Event::Differs);
         }

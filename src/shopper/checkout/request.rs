@@ -99,13 +99,12 @@ impl CheckoutRequest {
             details.shipping =
                 method.groups.first().and_then(|it| it.selected_option_id.clone()).or(details.shipping.take());
         }
-        if let Some(instrument) = self.payment.chosen()? {
-            details.payment = instrument.id.clone().or(details.payment.take());
-            let given = instrument.billing_address.as_ref().map(checked).transpose()?;
-            // One that is only sent back keeps its id, and so stays the saved one.
-            let edited = given.filter(|given| !details.billing.as_ref().is_some_and(|own| repeats(given, own)));
-            details.billing = edited.or(details.billing.take());
-        }
+        let chosen = self.payment.chosen()?;
+        details.payment = chosen.and_then(|instrument| instrument.id.clone()).or(details.payment.take());
+        let given = chosen.into_iter().chain(&self.payment.instruments).find_map(|it| it.billing_address.as_ref());
+        // One that is only sent back keeps its id, and so stays the saved one.
+        let is_edited = |given: &Address| !details.billing.as_ref().is_some_and(|own| repeats(given, own));
+        details.billing = given.map(checked).transpose()?.filter(is_edited).or(details.billing.take());
         Ok(ignored)
     }
 

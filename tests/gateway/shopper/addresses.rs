@@ -50,6 +50,11 @@ async fn a_guests_order_is_billed_to_the_name_on_the_page() {
     gift["methods"][0]["destinations"][0]["first_name"] = "Erika".into();
     for (change, billed, name) in [
         (json!({ "payment": { "instruments": [{ "billing_address": payer }] } }), "Firma Payer", "Firma"),
+        (
+            json!({ "payment": { "instruments": [{ "selected": false, "billing_address": payer }] } }),
+            "Firma Payer",
+            "Firma",
+        ),
         (json!({ "fulfillment": gift }), "Gustav Gast", "Gustav"),
     ] {
         let market = Market::open(Platform::Shopware, "true").await;

@@ -1,7 +1,7 @@
 //! A total is the shop's own, and says what it does not know yet.
 
 use serde_json::json;
-use shopmcp::demo::shop::{BEN, ISLAND_POSTCODE};
+use shopmcp::demo::shop::{ADA, BEN, ISLAND_POSTCODE, VOUCHER_CODE};
 
 use super::customer::{adas, checkout_of};
 use super::*;
@@ -91,6 +91,7 @@ async fn a_customer_sees_their_own_prices_and_methods() {
     for method in ["Member delivery", "Express"] {
         let ready = market.update(&checkout, ship_by(&checkout, method)).await;
         assert_eq!((&ready["status"], amount(&ready, "subtotal")), (&json!("ready_for_complete"), 5000), "{ready}");
+        assert_contains(message(&ready, "estimate"), &["this customer"]);
     }
     let reviewed = market.on("get_checkout", &checkout).await;
     assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!([]));
@@ -127,6 +128,36 @@ async fn a_line_that_sells_out_at_the_last_moment_is_named_on_every_version() {
         assert_eq!(
             (codes(&result), market.shop.orders_placed()),
             (json!(["quantity_adjusted", "checkout_changed"]), 0)
+        );
+    }
+}
+
+#[tokio::test]
+async fn text_that_looks_like_a_tag_reaches_the_merchant() {
+    let market = Market::open(Platform::Shopware, DIRECT).await;
+    let checkout = market.update(&market.checkout().await, json!({ "note": "Only if <30kg, or < 2m <3" })).await;
+    assert_eq!(checkout["note"], "Only if < 30kg, or < 2m < 3");
+    market.on("complete_checkout", &checkout).await;
+    assert_eq!(json!(market.shop.orders()[0].comment), checkout["note"]);
+}
+
+#[tokio::test]
+async fn what_depends_on_the_destination_is_not_taken_from_a_customers_usual_address() {
+    for customer in [&ADA, &BEN] {
+        let market = Market::open(Platform::Shopware, &format!("{DIRECT}, signIn: true")).await;
+        market.shop.configure(|settings| (settings.voucher_for_abroad, settings.own_prices_for_ben) = (true, true));
+        let market = Market { client: sign_in(&market.gateway, "/mcp", customer).await, ..market };
+        let change =
+            json!({ "fulfillment": ship_to("Ring 1", "1010", "AT"), "discounts": { "codes": [VOUCHER_CODE] } });
+        let checkout = market.update(&checkout_of(&market, &[("108_1", 2)]).await, change).await;
+        assert_eq!((codes(&checkout), message(&checkout, "estimate").is_empty()), (json!([]), customer == &ADA));
+        for tool in ["complete_checkout", "get_checkout"] {
+            market.on(tool, &checkout).await;
+        }
+        let done = market.on("complete_checkout", &checkout).await;
+        assert_eq!(
+            (&done["discounts"]["codes"], market.shop.orders()[0].total),
+            (&json!([VOUCHER_CODE]), amount(&done, "total"))
         );
     }
 }

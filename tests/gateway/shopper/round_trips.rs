@@ -47,6 +47,8 @@ async fn journey(market: &Market, street: &str) -> Vec<(&'static str, usize, usi
     let mut change = pay_by(&checkout, "Prepayment");
     (change["fulfillment"], change["line_items"]) =
         (ship_to(street, "12345", "DE"), market.lines(&[("108_1", 1), ("103_1", 1)]));
+    change["payment"]["instruments"][0]["billing_address"] =
+        ship_to(street, "54321", "DE")["methods"][0]["destinations"][0].take();
     call("update_checkout", json!({ "id": checkout["id"], "checkout": change })).await;
     assert_eq!(call("complete_checkout", json!({ "id": checkout["id"] })).await["status"], "completed");
     counts

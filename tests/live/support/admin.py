@@ -81,8 +81,8 @@ class Admin:
         """Countries belong to the whole shop, so the settings are put back."""
         country = self.one("country", iso=iso)
         before = {name: country[name] for name in settings}
-        if "companyTax" in before:
-            before["companyTax"] = {key: before["companyTax"][key] for key in ("enabled", "currencyId", "amount")}
+        for name in {"companyTax", "customerTax"} & {*before}:
+            before[name] = {key: before[name][key] for key in ("enabled", "currencyId", "amount")}
         self.save("country", {"id": country["id"], **settings})
         try:
             yield

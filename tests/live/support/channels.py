@@ -83,7 +83,8 @@ def create(admin: Admin, countries: dict[str, str]) -> None:
         required = ["showPhoneNumberField", "phoneNumberFieldRequired", "requireDataProtectionCheckbox"]
         settings = {f"core.loginRegistration.{name}": channel == STRICT for name in required}
         admin.call("POST", f"/_action/system-config?salesChannelId={channel.id}", settings)
-    admin.save("promotion", _promotion())
+    admin.save("promotion", _promotion(data.CODE))
+    admin.save("promotion", _promotion(data.AUSTRIAN_CODE) | {"cartRules": [{"id": id_of("rule", "to Austria")}]})
 
 
 def _rules(countries: dict[str, str]) -> list[Json]:
@@ -135,17 +136,18 @@ def _shipping(name: str, cents_by_rule: dict[str | None, int], rule: str = "alwa
     return _method("shipping", name, rule) | {"prices": prices, "deliveryTime": time}
 
 
-def _promotion() -> Json:
+def _promotion(code: str) -> Json:
+    key = [] if code == data.CODE else [code]
     discount = {"scope": "cart", "type": "percentage", "value": 10, "considerAdvancedRules": False}
     return {
-        "id": id_of("promotion"),
+        "id": id_of("promotion", *key),
         "name": "A tenth off",
         "active": True,
         "useCodes": True,
-        "code": data.CODE,
+        "code": code,
         "salesChannels": [
-            {"id": id_of("promotion", channel.name), "salesChannelId": channel.id, "priority": 1}
+            {"id": id_of("promotion", *key, channel.name), "salesChannelId": channel.id, "priority": 1}
             for channel in CHANNELS
         ],
-        "discounts": [{"id": id_of("discount"), **discount}],
+        "discounts": [{"id": id_of("discount", *key), **discount}],
     }

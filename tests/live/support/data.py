@@ -34,7 +34,7 @@ SHIRT, SHIRT_SIZES = Product("Wool Shirt", 4900), ["S", "M", "L"]
 # What the tent costs the customer group MEMBERS.
 MEMBERS, MEMBERS_TENT = id_of("group", "members"), 19900
 # Takes a tenth off.
-CODE = "SHOPMCP-LIVE-10"
+CODE, AUSTRIAN_CODE = "SHOPMCP-LIVE-10", "SHOPMCP-LIVE-AT"
 # Filled by a product group, with the tent and the lantern.
 DYNAMIC_CATEGORY = "Picks"
 

@@ -8,7 +8,7 @@ use super::visit::Visit;
 use super::{countries, methods, product};
 use crate::demo::shop::catalog::Article;
 use crate::demo::shop::ids;
-use crate::demo::shop::pricing::{SHIPPING_TAX_RATE, voucher_discount};
+use crate::demo::shop::pricing::{GERMANY, SHIPPING_TAX_RATE, voucher_discount};
 use crate::demo::shop::wire::merged;
 
 pub const NOTICE: u8 = 0;
@@ -40,7 +40,8 @@ impl<'a> Calculation<'a> {
             return this;
         }
         let goods = Price::sum(visit.pricing(), this.positions.iter().map(|position| &position.price));
-        let is_eligible = visit.account.is_some() || !visit.settings.voucher_for_customers;
+        let is_eligible = (visit.account.is_some() || !visit.settings.voucher_for_customers)
+            && (visit.country() != GERMANY || !visit.settings.voucher_for_abroad);
         this.discount =
             cart.code.as_ref().filter(|_| is_eligible).map(|_| goods.map(|amount| -voucher_discount(amount)));
         this.cart.code.clone_from(&cart.code);

@@ -3,8 +3,9 @@
 use std::time::Duration;
 
 use async_trait::async_trait;
+use futures_util::future::join_all;
 use http::Method;
-use serde_json::json;
+use serde_json::{Value, json};
 
 use super::addresses::{ADDRESS_FIELDS, Addresses, Checked, address_of, objections};
 use super::basket::Basket;
@@ -72,30 +73,39 @@ impl StoreAccount<'_> {
     ) -> Result<Checked<[String; 2]>> {
         let both = details.addresses().ok_or(ShopError::Unreadable)?;
         let chosen = [(&details.address, Field::Address), (&details.billing, details.billing_field())];
-        let mut ids = <[String; 2]>::default();
-        for ((address, (chosen, field)), id) in both.iter().zip(chosen).zip(&mut ids) {
+        let (mut wanted, mut new) = (Vec::new(), Vec::<(Address, Value, Field)>::new());
+        for (address, (chosen, field)) in both.iter().zip(chosen) {
             // A copy would lack what a checkout does not know of, such as a department or a title.
             if let Some(unedited) = chosen.as_ref().filter(|chosen| saved.contains(chosen)) {
-                id.clone_from(&unedited.id);
+                wanted.push(unedited.clone());
                 continue;
             }
             let (form, address_region) = match Addresses(self.0).form(address, field).await? {
                 Ok(form) => form,
                 Err(notices) => return Ok(Err(notices)),
             };
-            let as_saved = Address { address_region, ..address.clone() };
-            if let Some(known) = saved.iter().find(|known| known.is_same_place(&as_saved)) {
-                id.clone_from(&known.id);
-                continue;
+            let as_saved = Address { id: String::new(), address_region, ..address.clone() };
+            if !saved.iter().chain(new.iter().map(|it| &it.0)).any(|known| known.is_same_place(&as_saved)) {
+                new.push((as_saved.clone(), form, field));
             }
-            let reply = self.0.write(guard, (Method::POST, "/account/address"), self.token()?, form.clone()).await?;
+            wanted.push(as_saved);
+        }
+        // Side by side, since neither touches what the other does.
+        let (token, route) = (self.token()?, || (Method::POST, "/account/address"));
+        let replies = join_all(new.iter().map(|(_, form, _)| self.0.write(guard, route(), token, form.clone()))).await;
+        for (reply, (address, form, field)) in replies.into_iter().zip(new) {
+            let reply = reply?;
             if let Some(notices) = objections(&reply, &form, field) {
                 return Ok(Err(notices));
             }
-            *id = reply.ok()?["id"].filled().ok_or(ShopError::Unreadable)?;
-            saved.push(Address { id: id.clone(), ..as_saved });
+            saved.push(Address { id: reply.ok()?["id"].filled().ok_or(ShopError::Unreadable)?, ..address });
         }
-        Ok(Ok(ids))
+        let id_of = |address: &Address| {
+            let found =
+                saved.iter().find(|it| *it == address).or_else(|| saved.iter().find(|it| it.is_same_place(address)));
+            found.map(|it| it.id.clone()).ok_or(ShopError::Unreadable)
+        };
+        Ok(Ok([id_of(&wanted[0])?, id_of(&wanted[1])?]))
     }
 
     fn token(&self) -> Result<&str> {

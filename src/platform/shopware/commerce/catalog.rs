@@ -82,10 +82,10 @@ impl Catalog for StoreCatalog<'_> {
     /// `/product/{id}` would answer for a parent with one of its variants. One filter across parent and siblings would
     /// take the shop longer than these two.
     async fn products(&self, names: &[String]) -> Result<Vec<Product>> {
-        let (ids, skus): (Vec<_>, Vec<_>) = names.iter().cloned().partition(|name| is_id(name));
+        let ids = Vec::from_iter(names.iter().filter(|name| is_id(name)).cloned());
         // A single id is most often a parent's, and then this finds all.
         let parent = if let [_] = ids[..] { &ids[..] } else { &[] };
-        let filters = [("id", &ids[..]), ("parentId", parent), ("productNumber", &skus[..])];
+        let filters = [("id", &ids[..]), ("parentId", parent), ("productNumber", names)];
         let mut products = self.families(&filters, 1).await?;
 
         let is_whole = |product: &Product| product.variant(&product.id).is_some() || parent.contains(&product.id);

@@ -180,6 +180,7 @@ impl StoreCheckouts<'_> {
             return Ok(quote);
         }
         (quote.cart, quote.is_final) = (cart_of(cart, currency)?, true);
+        quote.notices.retain(|notice| notice.code != Notice::ESTIMATE);
         for notice in std::mem::take(&mut quote.cart.notices) {
             if notice.item.is_none() && !quote.notices.contains(&notice) {
                 quote.notices.push(notice);

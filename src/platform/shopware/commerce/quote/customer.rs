@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{Priced, price};
-use crate::platform::commerce::{Cart, Details, Field, Notice, PhpJson, Quote, Result};
+use crate::platform::commerce::{Cart, Details, Discount, Field, Level, Notice, PhpJson, Quote, Result};
 use crate::platform::shopware::commerce::basket::Basket;
 use crate::platform::shopware::commerce::methods::{Judge, Methods};
 use crate::platform::shopware::commerce::{StoreApi, is_id};
@@ -16,7 +16,9 @@ pub struct CustomerView<'a> {
     context: &'a Value,
     /// The checkout's cart, at the address and with the methods that the customer has now.
     priced: Priced,
-    /// What the customer may use, and what an anonymous shopper with the same settings and no cart may.
+    /// The same for an anonymous shopper with those settings, which shows what being this customer changes.
+    baseline: Cart,
+    /// What the customer may use, and what that anonymous shopper may without a cart.
     methods: [Methods; 2],
     is_at_active_address: bool,
 }
@@ -30,17 +32,20 @@ impl<'a> CustomerView<'a> {
             "currencyId": context["currency"]["id"], "countryId": context["shippingLocation"]["country"]["id"],
             "shippingMethodId": context["shippingMethod"]["id"], "paymentMethodId": context["paymentMethod"]["id"],
         });
-        let (held, priced, own, anonymous) = tokio::join!(
+        let shared = api.shared_context(&settings).await?;
+        let (held, priced, baseline, own, anonymous) = tokio::join!(
             basket.read(),
             price(api, basket.token, holder),
+            price(api, &shared, holder),
             Methods::list(api, Judge::Context(basket.token)),
-            async { Methods::list(api, Judge::Shared(&api.shared_context(&settings).await?)).await },
+            Methods::list(api, Judge::Shared(&shared)),
         );
         let active = &context["customer"]["activeShippingAddress"]["id"];
         let is_at_active_address = details.address.as_ref().is_some_and(|address| *active == address.id);
         Ok(Some(Self {
             held: held?,
             priced: priced?,
+            baseline: baseline?.cart,
             methods: [own?, anonymous?],
             basket,
             context,
@@ -69,25 +74,40 @@ impl<'a> CustomerView<'a> {
         (own != anonymous && is_telling).then_some(own)
     }
 
-    /// Turns the anonymous price with these methods into the customer's.
+    /// Turns the anonymous price with these methods into the customer's, or into an estimate of it.
     pub(super) fn adjust(&self, anonymous: &mut Priced, shipping: &str, payment: &str) {
         let is_active = |kind: &str, id| self.context[kind]["id"] == id;
         if self.is_at_active_address && is_active("shippingMethod", shipping) && is_active("paymentMethod", payment) {
             return anonymous.clone_from(&self.priced);
         }
+        let (own, baseline) = (&self.priced.cart, &self.baseline);
+        let mut is_particular = own.total != baseline.total;
         for (method, field) in [(shipping, Field::Shipping), (payment, Field::Payment)] {
             if self.may_use(method) == Some(true) {
                 anonymous.cart.notices.retain(|notice| notice.field != Some(field));
+                is_particular = true;
             }
         }
-        let own = &self.priced.cart;
-        let lines = |cart: &Cart| Vec::from_iter(cart.lines.iter().map(|line| (line.quantity, line.total)));
-        if lines(own) != lines(&anonymous.cart)
-            || own.contents() != anonymous.cart.contents()
-            || own.discount() != anonymous.cart.discount()
-        {
-            anonymous.cart = with_shipping_of(&self.priced, anonymous);
+        let goods = |cart: &Cart| {
+            (cart.contents(), cart.discount(), cart.is_net, Vec::from_iter(cart.lines.iter().map(|line| line.total)))
+        };
+        if goods(own) != goods(baseline) {
+            let mut cart = with_shipping_of(&self.priced, anonymous);
+            // A code may apply only with the new address or method.
+            let is_new = |it: &&Discount| {
+                it.code
+                    .as_ref()
+                    .is_some_and(|code| !own.contents().has_code(code) && !baseline.contents().has_code(code))
+            };
+            for discount in anonymous.cart.discounts.iter().filter(is_new) {
+                cart.total -= discount.amount;
+                cart.discounts.push(discount.clone());
+            }
+            (anonymous.cart, is_particular) = (cart, true);
         }
+        let text = "The total and the shipping prices are an estimate. The shop has terms of its own for this customer, \
+                    and applies them to this address and these methods only when ordering. It then asks to confirm any change.";
+        anonymous.cart.notices.extend(is_particular.then(|| Notice::new(Level::Info, Notice::ESTIMATE, text)));
     }
 }
 

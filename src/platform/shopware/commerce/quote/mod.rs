@@ -45,6 +45,12 @@ pub(super) async fn quote(
     if !std::mem::take(&mut details.buyer.salutation).is_empty() {
         quote.notices.push(Notice::unsupported("buyer.salutation"));
     }
+    let billed = details.billing.as_ref().map_or("", |billing| &billing.company);
+    if !billed.is_empty() && !details.buyer.company.is_empty() && billed != details.buyer.company {
+        let text = "The shop takes the company of the billing address, so `buyer.company` was ignored.";
+        quote.notices.push(Notice::warning("ignored", text).at(Field::Company));
+    }
+    details.texts_mut().for_each(keep_from_strip_tags);
     let destination = Addresses(api).check(details, &mut quote.notices).await?;
     let is_registered = keep_guest(api, guard, progress, details, &cart.contents()).await?;
     let (context, all, token) = (api.context().await?, Methods::list(api, Judge::None).await?, &progress.key.token);
@@ -103,6 +109,13 @@ pub(super) async fn quote(
     let applies = |it: &Notice| it.item.is_none() && (it.field.is_none() || destination.country_id.is_some());
     quote.notices.extend(std::mem::take(&mut quote.cart.notices).into_iter().filter(applies));
     Ok(quote)
+}
+
+/// The shop drops everything from a `<` on, unless a space follows it.
+fn keep_from_strip_tags(text: &mut String) {
+    if text.contains('<') {
+        *text = text.replace("< ", "<").replace('<', "< ");
+    }
 }
 
 /// Whether the checkout's token is that of a guest with these details. Any other guest's address would overrule the
