@@ -51,6 +51,10 @@ def cases(rig: Rig, upstream: shop.Shop, redis_port: int) -> Iterator[Case]:
     guest = with_headers(GET_PRODUCT, {"X-Anonymous-Customer-Unique-Id": "guest-@N"})
     write = small | {"tools": {"getProduct": {"annotations": {"readOnlyHint": False}}}}
     yield Case("… as a write, under its lock", write, guest, upstream={"platform": "spryker"})
+    shopware = {"platform": "shopware", "accessKey": "SWSCBENCH"}
+    shopper = with_headers(GET_PRODUCT, {"sw-context-token": "token-@N"})
+    yield Case("… as a Shopware read, under its token's lock", small, shopper, upstream=shopware)
+    yield Case("… as a Shopware read, with Redis", small, shopper, upstream=shopware, settings=redis)
 
     def tuned(size: str, **settings: object) -> Json:
         return shop.endpoint(rig, size) | {"tools": {"getProduct": settings}}

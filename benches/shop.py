@@ -110,6 +110,7 @@ def serve(rig: Rig) -> Iterator[Shop]:
         for size, length in SIZES.items():
             rig.write(f"answers{route(size, kind)}", sized(document, length))
             locations += f"location {route(size, kind)}/ {{ try_files {route(size, kind)} =404; }}"
+    locations += f"location /store-api/ {{ try_files {route('1 KB')} =404; }}"
     certificate = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=shop"
     extensions = "-addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE"
     subprocess.run(["openssl", *f"{certificate} {extensions}".split()], cwd=rig.folder, check=True, capture_output=True)
