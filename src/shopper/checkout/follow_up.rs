@@ -40,7 +40,7 @@ pub async fn settled(call: &ShopperCall, link: &str) -> Result<Record, Error> {
 }
 
 /// `record` with its payment as the shop has it now. It only reads from the shop.
-pub async fn with_current_payment(call: &ShopperCall, mut record: Record) -> Result<Record, Error> {
+pub async fn with_current_payment(call: &ShopperCall, record: Record) -> Result<Record, Error> {
     if record.is_busy() || !matches!(&record.stage, Stage::Placed(placed) if placed.payment != Payment::Arranged) {
         return Ok(record);
     }
@@ -50,10 +50,7 @@ pub async fn with_current_payment(call: &ShopperCall, mut record: Record) -> Res
         _ = checkout.save().await;
         Ok(checkout.record)
     };
-    if let Some(current) = unless_login_ended(read.await)? {
-        record = current;
-    }
-    Ok(record)
+    Ok(unless_login_ended(read.await)?.unwrap_or(record))
 }
 
 /// The buyer's next try at paying, by `method` if they have chosen another.
@@ -89,11 +86,8 @@ async fn reopen(step: &mut OrderStep, method: Option<&str>) -> Result<(), Error>
 
 /// The methods that a placed order can be paid by. Its current one is selected.
 pub fn payment_methods(record: &Record) -> Vec<Choice> {
-    let Stage::Placed(Placed { method, is_method_fixed, .. }) = &record.stage else { return Vec::new() };
-    let methods = record.quote.payment.iter().map(|it| Choice {
-        is_selected: method.as_ref().map_or(it.is_selected, |current| *current == it.id),
-        ..it.clone()
-    });
+    let Stage::Placed(Placed { is_method_fixed, .. }) = &record.stage else { return Vec::new() };
+    let methods = record.quote.payment.iter().map(|it| Choice { is_selected: record.is_paid_by(it), ..it.clone() });
     methods.filter(|it| it.is_selected || (it.works_after_order && !is_method_fixed)).collect()
 }
 

@@ -112,24 +112,31 @@ fn new_record(call: &ShopperCall, id: SignedId, profile: Profile, source: Option
 
 pub(super) async fn get(call: &ShopperCall, id: &str) -> Result<Value, Error> {
     let link = link_of(call, id).await?;
+    let record = Checkout::load(call, &link).await?.record;
+    if record.stage.is_open() {
+        tidy_for(call, &record).await?;
+        let mut checkout = Checkout::hold(call, &link).await?;
+        if checkout.record.stage.is_open() {
+            if !checkout.record.quote.basket.is_empty() {
+                look_again(&mut checkout).await?;
+            }
+            checkout.save_as_shown().await?;
+            return Ok(show(call, &checkout.record, Vec::new()));
+        }
+    }
     let record = with_current_payment(call, settled(call, &link).await?).await?;
+    tidy_for(call, &record).await?;
+    Ok(show(call, &record, Vec::new()))
+}
+
+async fn tidy_for(call: &ShopperCall, record: &Record) -> Result<(), Error> {
     if record.is_for_customer()
         && !record.is_busy()
         && let Ok(shop) = record.enter(call).await
     {
         tidy(&*shop).await?;
     }
-    if !record.stage.is_open() {
-        return Ok(show(call, &record, Vec::new()));
-    }
-    let mut checkout = Checkout::hold(call, &link).await?;
-    if checkout.record.stage.is_open() {
-        if !checkout.record.quote.basket.is_empty() {
-            look_again(&mut checkout).await?;
-        }
-        checkout.save_as_shown().await?;
-    }
-    Ok(show(call, &checkout.record, Vec::new()))
+    Ok(())
 }
 
 pub(super) async fn update(call: &ShopperCall, id: &str, request: CheckoutRequest) -> Result<Value, Error> {

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use super::stage::{Event, Stage};
 use crate::client::ShopError;
 use crate::platform::commerce::{
-    Address, Cart, CartKey, Contents, Details, Notice, Order, Placed, Progress, Quote, Shop, shop_token,
+    Address, Cart, CartKey, Choice, Contents, Details, Notice, Order, Placed, Progress, Quote, Shop, shop_token,
 };
 use crate::platform::login::Customer;
 use crate::shopper::arguments::Context;
@@ -97,6 +97,14 @@ impl Record {
     /// Also where the platform can order for the customer only as a guest.
     pub fn is_guest_order(&self) -> bool {
         !self.is_for_customer() || self.quote.notices.iter().any(|notice| notice.code == Notice::GUEST_ORDER)
+    }
+
+    /// The buyer may have chosen another method since the order was placed.
+    pub fn is_paid_by(&self, method: &Choice) -> bool {
+        match &self.stage {
+            Stage::Placed(Placed { method: Some(current), .. }) => *current == method.id,
+            _ => method.is_selected,
+        }
     }
 
     pub fn is_busy(&self) -> bool {

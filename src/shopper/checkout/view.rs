@@ -149,10 +149,7 @@ fn fulfillment(record: &Record) -> Value {
 }
 
 fn instrument(record: &Record, method: &Choice) -> Value {
-    let is_selected = match &record.stage {
-        Stage::Placed(Placed { method: Some(current), .. }) => *current == method.id,
-        _ => method.is_selected,
-    };
+    let is_selected = record.is_paid_by(method);
     json!({
         "id": method.id, "handler_id": HANDLER.1, "type": "shop_method", "display": { "name": method.title },
         "selected": is_selected,

@@ -133,8 +133,8 @@ fn skip_value<'a>(parser: &mut Jiter<'_>, text: &'a str) -> Result<Json<'a>, Jit
     Ok(Json(text.get(start..parser.current_index()).unwrap_or("null")))
 }
 
-/// `part` with the lifetime of `text`: the parser lends a key without escapes straight from its input.
-fn within<'a>(text: &'a str, part: &str) -> Cow<'a, str> {
+/// `part` with the lifetime of `text`: the parser lends a key or string without escapes straight from its input.
+pub fn within<'a>(text: &'a str, part: &str) -> Cow<'a, str> {
     let start = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     text.get(start..).and_then(|rest| rest.get(..part.len())).map_or_else(|| part.to_owned().into(), Cow::Borrowed)
 }

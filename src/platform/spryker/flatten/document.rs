@@ -7,6 +7,7 @@ use std::ops::Range;
 use jiter::{Jiter, JiterError, Peek};
 
 use super::NotJsonApi;
+use crate::support::json::within;
 
 /// An attribute's name and the source of its value.
 pub type Attribute<'a> = (Cow<'a, str>, &'a str);
@@ -238,10 +239,10 @@ impl<'a> Reader<'a> {
             return Ok(());
         }
         let source = self.source;
-        let mut next = self.jiter.known_object()?.map(|name| borrow_from(source, name));
+        let mut next = self.jiter.known_object()?.map(|name| within(source, name));
         while let Some(name) = next {
             read(self, name)?;
-            next = self.jiter.next_key()?.map(|name| borrow_from(source, name));
+            next = self.jiter.next_key()?.map(|name| within(source, name));
         }
         Ok(())
     }
@@ -265,7 +266,7 @@ impl<'a> Reader<'a> {
     /// The next value, if it is a string.
     fn text(&mut self) -> Parsed<Option<Cow<'a, str>>> {
         match self.jiter.peek()? {
-            Peek::String => Ok(Some(borrow_from(self.source, self.jiter.known_str()?))),
+            Peek::String => Ok(Some(within(self.source, self.jiter.known_str()?))),
             other => self.jiter.known_skip(other).map(|()| None),
         }
     }
@@ -276,11 +277,4 @@ impl<'a> Reader<'a> {
         let value = read(self)?;
         Ok((value, self.source.get(start..self.jiter.current_index()).unwrap_or("null")))
     }
-}
-
-/// jiter lends a string only until its next step. One without escapes lies in `source` and needs no copy.
-fn borrow_from<'a>(source: &'a str, lent: &str) -> Cow<'a, str> {
-    let start = lent.as_ptr().addr().wrapping_sub(source.as_ptr().addr());
-    let inside = source.get(start..).and_then(|rest| rest.get(..lent.len()));
-    inside.map_or_else(|| lent.to_owned().into(), Cow::from)
 }
