@@ -1,5 +1,7 @@
 """The shop's web server gives up on a write, which PHP may still do."""
 
+import time
+
 import pytest
 
 from harness import PATIENCE, until
@@ -8,6 +10,8 @@ from .support import faults, ucp
 from .support.data import EXPRESS, GIFT, HOME, MUG, TENT
 from .support.doubts import GRACE, TIMEOUTS, WRITE_TIMEOUT
 from .support.proxy import ADD, ORDER
+from .support.server import Response
+from .support.store import WebShop
 
 pytestmark = pytest.mark.stage(**TIMEOUTS)
 
@@ -41,6 +45,28 @@ def test_a_late_order_is_found_and_not_sent_again(stage, assistant):
             "the customer's settings are back", lambda: assistant.get(checkout) and assistant.web.settings() == settings
         )
         assert assistant.web.basket() == {}
+
+
+def test_a_customers_context_is_put_back_after_an_outage_without_another_call(stage):
+    customer = stage.customer()
+    settings, checkout = customer.web.settings(), customer.checkout({MUG: 2}, GIFT, EXPRESS)
+
+    def outage(_, forward):
+        is_down = any(time.monotonic() < order.began + 1.5 for order in stage.proxy.sent(ORDER))
+        return Response(503, b"", []) if is_down else forward()
+
+    with stage.proxy.intercepting(outage):
+        assert "No order was placed" in customer.client.call("complete_checkout", id=checkout["id"]).error["message"]
+        stage.proxy.settle(quiet=4.5)
+    assert (customer.web.basket(), customer.web.settings(), stage.shop.orders(customer.person)) == ({}, settings, [])
+
+
+def test_a_checkout_whose_copy_has_vanished_orders_nothing(stage):
+    guest = stage.guest()
+    checkout = guest.checkout({MUG: 1})
+    copy = WebShop(stage.proxy.shop_url, token=stage.proxy.sent(ADD)[-1].token)
+    copy.call("POST", "/checkout/cart/line-item/delete", {"ids": [MUG.id]})
+    assert (ucp.codes(guest.complete(checkout)), stage.shop.orders(guest.person)) == (["not_found"], [])
 
 
 def test_a_late_add_to_a_cart_is_not_doubled_by_a_repeat(stage, assistant):

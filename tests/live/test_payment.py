@@ -50,11 +50,15 @@ def test_a_payment_is_asked_for_until_it_is_made(shop, provider, buyer, checkout
     check_nothing_is_due(buyer, checkout)
 
 
-def test_a_buyer_who_left_the_provider_gets_a_fresh_link(shop, provider, buyer, checkout, link):
-    fresh = Page(buyer.get(checkout)["continue_url"]).post("pay")
-    assert fresh != link
+def pay_by_a_fresh_link(shop, provider, buyer, page, old_link):
+    fresh = page.post("pay")
+    assert fresh != old_link
     provider.finish(fresh, "paid")
     assert shop.only_order(buyer.person).payment_state == "paid"
+
+
+def test_a_buyer_who_left_the_provider_gets_a_fresh_link(shop, provider, buyer, checkout, link):
+    pay_by_a_fresh_link(shop, provider, buyer, Page(buyer.get(checkout)["continue_url"]), link)
     check_nothing_is_due(buyer, checkout)
 
 
@@ -65,10 +69,7 @@ def test_a_cancelled_payment_can_be_made_again(shop, provider, buyer, checkout, 
     failed = buyer.get(checkout)
     assert ucp.said(failed, "payment_failed") and failed["continue_url"]
 
-    fresh = page.post("pay")
-    assert fresh != link
-    provider.finish(fresh, "paid")
-    assert shop.only_order(buyer.person).payment_state == "paid"
+    pay_by_a_fresh_link(shop, provider, buyer, page, link)
     check_nothing_is_due(buyer, checkout)
 
 
