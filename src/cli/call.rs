@@ -1,18 +1,14 @@
 //! `shopmcp call`.
 
-use std::net::Ipv4Addr;
 use std::sync::Arc;
 
 use http::{HeaderMap, HeaderName, HeaderValue};
 use serde_json::Value;
-use tokio::time::Instant;
 
+use super::trial::Trial;
 use super::{Exit, accept, parse_header, print};
-use crate::call::{Call, Content, Era, Mode, ToolResult, Wire};
-use crate::caller::Inbound;
+use crate::call::{Content, Mode, ToolResult, Wire};
 use crate::catalog::{Catalog, Endpoint, Loader, Tool};
-use crate::gateway::Gateway;
-use crate::store::Store;
 use crate::support::json::{self, Json};
 use crate::support::problem::{Severity, closest};
 
@@ -45,38 +41,25 @@ pub async fn run(mut loader: Loader, options: Options) -> Exit {
         loaded = loader.load_online(Severity::Warning).await;
     }
     let (catalog, _) = accept(loaded)?;
-    // Only `serve` opens `dataDir`.
-    let capacity = catalog.config().limits.capacity();
-    let store = match &catalog.config().redis {
-        Some(url) => Store::on_redis(url.reveal(), capacity).map_err(|error| error.to_string())?,
-        None => Store::in_memory(capacity).map_err(|error| error.to_string())?,
-    };
-    let gateway = Gateway::new(catalog, store);
-    let catalog = gateway.catalog();
+    let trial = Trial::with_shared_records(catalog)?;
+    let catalog = trial.gateway.catalog();
     let (endpoint, tool) = find(&catalog, &options)?;
     let arguments = arguments_for(tool, &options.arguments)?;
     let headers = HeaderMap::from_iter(options.headers.iter().cloned());
-    let (address, memory) = (Ipv4Addr::LOCALHOST.into(), &gateway.memory_for(Default::default()));
-    let inbound = Inbound { gateway: &gateway, endpoint, headers: &headers, query: None, address, memory };
-
     let mode = if options.dry_run { Mode::Preview } else { Mode::Send };
-    let outcome =
-        match Call::new(inbound, Era::Modern, None, Instant::now()).run(tool, Json::trusted(&arguments), mode).await {
-            Ok(ToolResult { content: Content::Text { text, .. }, .. }) if options.dry_run && text.is_empty() => {
-                print("This tool is not a single request to the shop.\n")
-            }
-            Ok(result) => show(&result),
-            Err(failure) => match failure.into_wire(Some(endpoint), Era::Modern).1 {
-                Wire::Result(error) => show(&ToolResult::failed(&error, Some(tool))).and(Err("the call failed".into())),
-                Wire::Refusal(refusal) => {
-                    Err(format!("refused with HTTP {}: {}", refusal.status.as_u16(), refusal.message))
-                }
-            },
-        };
-    // A write that has outlasted `timeout` still runs to its end.
-    gateway.tasks.close();
-    gateway.tasks.wait().await;
-    gateway.store.flush().await;
+    let outcome = match trial.run((endpoint, tool), &headers, &arguments, mode).await {
+        Ok(ToolResult { content: Content::Text { text, .. }, .. }) if options.dry_run && text.is_empty() => {
+            print("This tool is not a single request to the shop.\n")
+        }
+        Ok(result) => show(&result),
+        Err((_, Wire::Result(error))) => {
+            show(&ToolResult::failed(&error, Some(tool))).and(Err("the call failed".into()))
+        }
+        Err((_, Wire::Refusal(refusal))) => {
+            Err(format!("refused with HTTP {}: {}", refusal.status.as_u16(), refusal.message))
+        }
+    };
+    trial.finish().await;
     outcome
 }
 
