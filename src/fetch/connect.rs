@@ -1,27 +1,24 @@
 //! A TLS connection to an address that has been checked, directly or through `fetchProxy`.
 //!
-//! reqwest cannot do this, since it gives a proxy the host's name, which the proxy might resolve to another address.
+//! The usual HTTP clients cannot do this, since they give a proxy the host's name, which the proxy might resolve to another address.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use base64::Engine;
-use base64::prelude::BASE64_STANDARD;
 use hyper_util::client::legacy::connect::HttpConnector;
 use hyper_util::client::legacy::connect::proxy::Tunnel;
-use percent_encoding::percent_decode_str;
-use rustls::ClientConfig;
-use rustls_platform_verifier::Verifier;
 use tokio::net::TcpStream;
 use tokio::sync::OnceCell;
 use tokio_rustls::TlsConnector;
 use tokio_rustls::client::TlsStream;
-use tower_service::Service;
+use tower::ServiceExt;
 use url::{Position, Url};
 
 use super::{Failure, StandIn, public_address};
 use crate::config::ProxyUrl;
+use crate::support::http_client::basic_credentials;
+use crate::support::tls;
 
 /// For each address, so that one which drops packets leaves time for the next.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(2);
@@ -53,7 +50,9 @@ impl Connector {
                 break;
             }
         }
-        let tls = self.tls.get_or_try_init(async || self.tls_connector()).await?;
+        let roots = self.stand_in.as_ref().map(|stand_in| stand_in.certificate.clone());
+        let configure = async || tls::client_config(roots.as_slice()).map(|config| Arc::new(config).into());
+        let tls = self.tls.get_or_try_init(configure).await?;
         Ok(tls.connect(host.to_owned().try_into()?, stream?).await?)
     }
 
@@ -70,14 +69,6 @@ impl Connector {
             None => Ok(TcpStream::connect(address).await?),
         }
     }
-
-    fn tls_connector(&self) -> Result<TlsConnector, rustls::Error> {
-        let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-        let roots = self.stand_in.iter().map(|stand_in| stand_in.certificate.clone());
-        let verifier = Arc::new(Verifier::new_with_extra_roots(roots, provider.clone())?);
-        let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-        Ok(Arc::new(builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth()).into())
-    }
 }
 
 pub async fn to_loopback(url: &Url) -> Result<TcpStream, Failure> {
@@ -87,11 +78,8 @@ pub async fn to_loopback(url: &Url) -> Result<TcpStream, Failure> {
 async fn tunnel(proxy: &Url, address: SocketAddr) -> Result<TcpStream, Failure> {
     let uri = format!("http://{}", &proxy[Position::BeforeHost..Position::AfterPort]).parse()?;
     let mut tunnel = Tunnel::new(uri, HttpConnector::new());
-    if !proxy.username().is_empty() {
-        let pair = format!("{}:{}", proxy.username(), proxy.password().unwrap_or_default());
-        let encoded = BASE64_STANDARD.encode(Vec::from_iter(percent_decode_str(&pair)));
-        tunnel = tunnel.with_auth(format!("Basic {encoded}").try_into()?);
+    if let Some(credentials) = basic_credentials(proxy) {
+        tunnel = tunnel.with_auth(credentials);
     }
-    std::future::poll_fn(|context| tunnel.poll_ready(context)).await?;
-    Ok(tunnel.call(format!("https://{address}").parse()?).await?.into_inner())
+    Ok(tunnel.oneshot(format!("https://{address}").parse()?).await?.into_inner())
 }

@@ -105,7 +105,7 @@ async fn get(
     let request = http::Request::get(&url[Position::BeforePath..Position::AfterQuery])
         .header(HOST, &url[Position::BeforeHost..Position::AfterPort])
         .header(ACCEPT, "application/json")
-        .header(USER_AGENT, concat!("shopmcp/", env!("CARGO_PKG_VERSION")));
+        .header(USER_AGENT, crate::support::http_client::USER_AGENT);
     let response = sender.send_request(request.body(Empty::<Bytes>::new())?).await?;
     if response.status() != StatusCode::OK {
         return Err(format!("it answers {}", response.status()).into());

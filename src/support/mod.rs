@@ -1,6 +1,7 @@
 //! Small parts that know nothing of shops or of MCP.
 
 pub mod fingerprint;
+pub mod http_client;
 pub mod json;
 pub mod keyring;
 pub mod memory;
@@ -14,6 +15,7 @@ pub mod stored;
 #[cfg(test)]
 pub mod testing;
 pub mod time;
+pub mod tls;
 pub mod yaml;
 
 /// Compiles a regex literal. Panics if it is invalid, so it is not for outside input.

@@ -1,20 +1,23 @@
 //! Reads the body of an answer, within its limit and within `limits.memory`.
 
 use bytes::Bytes;
+use http_body_util::BodyExt;
+use hyper::body::Body as _;
 
 use super::{Answer, SendError, SendOptions};
+use crate::support::http_client::Body;
 use crate::support::memory::ANSWER_FACTOR;
 
 /// Up to this size a write's answer is never refused, since other callers' load must not hide what came of an order.
 const ORDINARY_WRITE_BYTES: usize = 512 << 10;
 
 pub(super) async fn read(
-    response: &mut reqwest::Response,
+    mut body: Body,
     limit: usize,
     options: SendOptions<'_>,
     is_write: bool,
 ) -> Result<Bytes, SendError> {
-    let announced = response.content_length().map_or(0, |length| usize::try_from(length).unwrap_or(usize::MAX));
+    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     let (mut first, mut joined, mut booked) = (Bytes::new(), Vec::new(), 0);
     let mut next = Some(Bytes::new());
     while let Some(chunk) = next {
@@ -36,7 +39,8 @@ pub(super) async fn read(
             joined.extend_from_slice(&std::mem::take(&mut first));
             joined.extend_from_slice(&chunk);
         }
-        next = response.chunk().await.map_err(|_| SendError::Broken)?;
+        let frame = body.frame().await.transpose().map_err(|_| SendError::Broken)?;
+        next = frame.map(|frame| frame.into_data().unwrap_or_default());
     }
     Ok(if joined.is_empty() { first } else { joined.into() })
 }

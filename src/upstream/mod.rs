@@ -16,7 +16,6 @@ mod queue;
 pub mod reported;
 mod settings;
 mod timings;
-mod tls;
 mod turns;
 mod visit;
 
@@ -25,12 +24,12 @@ use std::time::Duration;
 
 use encoding_rs::Encoding;
 use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE};
-use http::{HeaderMap, HeaderName, HeaderValue, Method};
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC};
+use http::{HeaderMap, HeaderName, HeaderValue, Method, Uri};
+use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode};
 use tokio::time::{Instant, timeout_at};
-use url::Url;
 
 use crate::config::PlatformName;
+use crate::support::http_client::{ClientSettings, HttpClient};
 use crate::support::memory::Memory;
 use crate::support::secrets::is_secret;
 pub use breaker::Breaker;
@@ -43,6 +42,9 @@ pub use timings::{Timings, Totals, Wait};
 
 /// What is percent-encoded in a value of a URL.
 pub const NOT_IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+
+/// What a document may have in a path, and a request line may not.
+const NOT_IN_TARGET: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'{').add(b'}');
 
 /// PHP scripts also put charsets into `Content-Encoding`, which mean nothing.
 const COMPRESSIONS: [&str; 6] = ["gzip", "x-gzip", "deflate", "br", "zstd", "compress"];
@@ -69,13 +71,13 @@ pub struct Upstream {
     pub queue_size: queue::QueueSize,
     pub queue: Arc<FairQueue>,
     pub breaker: Arc<Breaker>,
-    /// Ends in a slash.
-    origin: Url,
+    /// Where the path begins in `base_url`.
+    origin_length: usize,
     /// For answers that name none.
     charset: Option<&'static Encoding>,
     max_answer_bytes: usize,
-    client: reqwest::Client,
-    client_settings: settings::ClientSettings,
+    client: HttpClient,
+    client_settings: ClientSettings,
 }
 
 /// On whose behalf a request goes out, and how long it may take.
@@ -191,28 +193,23 @@ impl Upstream {
         is_write: bool,
         finish_by: Instant,
     ) -> Result<Answer, SendError> {
-        // Joining a relative path avoids parsing the host again. `/.` keeps a leading `//` from being read as a host.
-        let mut path = ["/.", self.base_path(), &request.target].concat();
-        if !self.query.encoded.is_empty() {
-            path.extend([if request.target.contains('?') { "&" } else { "?" }, &self.query.encoded]);
-        }
-        let url = self.origin.join(&path).map_err(|_| SendError::Unreachable(Obstacle::Name))?;
-        let mut outgoing = reqwest::Request::new(request.method.clone(), url);
+        let mut outgoing = http::Request::new(request.body.clone().unwrap_or_default().into());
+        *outgoing.method_mut() = request.method.clone();
+        *outgoing.uri_mut() = self.uri(&request.target).ok_or(SendError::Unreachable(Obstacle::Name))?;
         *outgoing.headers_mut() = self.headers_for(request, options.provenance);
-        *outgoing.body_mut() = request.body.clone().map(Into::into);
 
         let mut head = None;
         let receive = async {
-            let mut response = self.client.execute(outgoing).await.map_err(|error| classify(&error))?;
-            let (_, headers) = head.insert((response.status(), std::mem::take(response.headers_mut())));
-            // reqwest removes this header once it has decompressed the body, so this body is still compressed.
+            let (parts, body) = self.client.send(outgoing).await.map_err(|error| classify(&error))?.into_parts();
+            let (_, headers) = head.insert((parts.status, parts.headers));
+            // The client removes this header once it has decompressed the body, so this body is still compressed.
             if headers
                 .get(CONTENT_ENCODING)
                 .is_some_and(|it| COMPRESSIONS.iter().any(|name| it.as_bytes().eq_ignore_ascii_case(name.as_bytes())))
             {
                 return Err(SendError::Broken);
             }
-            body::read(&mut response, self.max_answer_bytes, options, is_write).await
+            body::read(body, self.max_answer_bytes, options, is_write).await
         };
         let body = timeout_at(finish_by, receive).await.unwrap_or(Err(SendError::TimedOut));
         let Some((status, headers)) = head else { return Err(body.err().unwrap_or(SendError::Broken)) };
@@ -229,6 +226,16 @@ impl Upstream {
         Ok(answer)
     }
 
+    fn uri(&self, target: &str) -> Option<Uri> {
+        let mut uri = String::with_capacity(self.base_url.len() + target.len() + self.query.encoded.len() + 1);
+        uri.push_str(&self.base_url);
+        uri.extend(utf8_percent_encode(target, NOT_IN_TARGET));
+        if !self.query.encoded.is_empty() {
+            uri.extend([if target.contains('?') { "&" } else { "?" }, &self.query.encoded]);
+        }
+        uri.try_into().ok()
+    }
+
     /// Those among the configured headers, without a scheme such as `Bearer`. A refusal may quote them.
     fn credentials(&self) -> impl Iterator<Item = &[u8]> {
         let secret = self.headers.iter().filter(|(name, _)| is_secret(name.as_str()));
@@ -242,7 +249,7 @@ impl Upstream {
     }
 }
 
-fn classify(error: &reqwest::Error) -> SendError {
+fn classify(error: &hyper_util::client::legacy::Error) -> SendError {
     if !error.is_connect() {
         return SendError::Broken;
     }

@@ -1,6 +1,5 @@
 //! Builds an [`Upstream`] from its configuration. Connections, queue and breaker carry over from before a reload.
 
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,8 +10,9 @@ use rustls::pki_types::pem::PemObject;
 use url::Position;
 
 use super::queue::QueueSize;
-use super::{Conventions, SecretQuery, Upstream, tls};
+use super::{Conventions, SecretQuery, Upstream};
 use crate::config::{ConfigFile, Header, UpstreamConfig};
+use crate::support::http_client::{self, ClientSettings, HttpClient};
 use crate::support::problem::Problems;
 
 /// The client or the gateway sets these for each request.
@@ -46,16 +46,6 @@ const NEVER_ARGUMENTS: [&str; 10] = [
     "x-rewrite-url",
 ];
 
-/// Below the five seconds after which Apache closes an idle connection, so that a write does not meet a closing one.
-const IDLE_CONNECTION: Duration = Duration::from_secs(4);
-
-#[derive(Clone, PartialEq)]
-pub struct ClientSettings {
-    https: bool,
-    extra_roots: Vec<CertificateDer<'static>>,
-    connect_timeout: Duration,
-}
-
 impl Upstream {
     pub fn new(
         name: &str,
@@ -70,9 +60,9 @@ impl Upstream {
         let base_url = [&url[..Position::BeforePath], path.strip_suffix(base_path).unwrap_or(path), base_path].concat();
         let previous = previous.filter(|previous| previous.base_url == base_url);
 
-        let client = ClientSettings::read(config, file).and_then(|settings| {
+        let client = client_settings(config, file).and_then(|settings| {
             let kept = previous.filter(|previous| previous.client_settings == settings);
-            Ok((kept.map_or_else(|| settings.build(), |kept| Ok(kept.client.clone()))?, settings))
+            Ok((kept.map_or_else(|| HttpClient::new(&settings), |kept| Ok(kept.client.clone()))?, settings))
         });
         let (client, client_settings) = client
             .map_err(|cause| {
@@ -107,7 +97,7 @@ impl Upstream {
             queue_size: QueueSize { in_flight: config.max_concurrency.get(), waiting: config.max_queue },
             queue: previous.map_or_else(Arc::default, |previous| previous.queue.clone()),
             breaker: previous.map_or_else(Arc::default, |previous| previous.breaker.clone()),
-            origin: url.join("/").ok()?,
+            origin_length: url[..Position::BeforePath].len(),
             max_answer_bytes: config.max_answer_bytes.0,
             client,
             client_settings,
@@ -116,7 +106,7 @@ impl Upstream {
 
     /// The path of `base_url`, which may be empty.
     pub fn base_path(&self) -> &str {
-        &self.base_url[self.origin.as_str().len() - 1..]
+        &self.base_url[self.origin_length..]
     }
 
     /// The header of the access key, if the platform needs one and none is configured.
@@ -133,39 +123,18 @@ impl Upstream {
     }
 }
 
-impl ClientSettings {
-    fn read(config: &UpstreamConfig, file: &ConfigFile) -> Result<Self, String> {
-        let path = config.ca_file.as_ref().map(|path| file.resolve(path));
-        let pem =
-            path.map(|path| std::fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display())));
-        let pem = pem.transpose()?;
-        let extra_roots =
-            CertificateDer::pem_slice_iter(pem.as_deref().unwrap_or_default()).collect::<Result<Vec<_>, _>>();
-        let extra_roots = extra_roots.ok().filter(|roots| pem.is_none() || !roots.is_empty());
-        Ok(Self {
-            https: config.url.0.scheme() == "https",
-            extra_roots: extra_roots.ok_or("`caFile` holds no certificate in PEM form")?,
-            // Well within `timeout`, so that the caller of a write learns that it was never sent.
-            connect_timeout: (config.timeout.0 / 2).min(Duration::from_secs(5)),
-        })
-    }
-
-    fn build(&self) -> Result<reqwest::Client, String> {
-        let builder = reqwest::Client::builder()
-            .redirect(reqwest::redirect::Policy::none())
-            .retry(reqwest::retry::never())
-            .no_proxy()
-            .connect_timeout(self.connect_timeout)
-            .pool_idle_timeout(IDLE_CONNECTION);
-        let failed = |error: &dyn Error| format!("cannot set up TLS: {}", error.source().unwrap_or(error));
-        let builder = match (self.https, self.extra_roots.as_slice()) {
-            // Plain HTTP skips loading the system's root certificates.
-            (false, _) => builder.tls_certs_only([]),
-            (true, []) => builder,
-            (true, own) => builder.tls_backend_preconfigured(tls::client_config(own).map_err(|error| failed(&error))?),
-        };
-        builder.build().map_err(|error| failed(&error))
-    }
+fn client_settings(config: &UpstreamConfig, file: &ConfigFile) -> Result<ClientSettings, String> {
+    let path = config.ca_file.as_ref().map(|path| file.resolve(path));
+    let pem = path.map(|path| std::fs::read(&path).map_err(|error| format!("cannot read {}: {error}", path.display())));
+    let pem = pem.transpose()?;
+    let extra_roots = CertificateDer::pem_slice_iter(pem.as_deref().unwrap_or_default()).collect::<Result<Vec<_>, _>>();
+    let extra_roots = extra_roots.ok().filter(|roots| pem.is_none() || !roots.is_empty());
+    Ok(ClientSettings {
+        https: config.url.0.scheme() == "https",
+        extra_roots: extra_roots.ok_or("`caFile` holds no certificate in PEM form")?,
+        // Well within `timeout`, so that the caller of a write learns that it was never sent.
+        connect_timeout: (config.timeout.0 / 2).min(Duration::from_secs(5)),
+    })
 }
 
 fn check_header_names(
@@ -194,7 +163,7 @@ fn check_header_names(
 fn constant_headers(config: &UpstreamConfig, conventions: &Conventions) -> HeaderMap {
     let mut headers = HeaderMap::new();
     headers.insert(ACCEPT, HeaderValue::from_static(conventions.media_type));
-    headers.insert(USER_AGENT, HeaderValue::from_static(concat!("shopmcp/", env!("CARGO_PKG_VERSION"))));
+    headers.insert(USER_AGENT, http_client::USER_AGENT);
     let key = conventions.key_header.map(|name| (name, &config.access_key));
     for (name, value) in config.headers.iter().map(|(name, value)| (&name.0, value)).chain(key) {
         // A `Secret` has no control characters, so it is always a valid value.

@@ -8,13 +8,17 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::header::{CONTENT_TYPE, RETRY_AFTER};
+use http::Method;
+use http::header::RETRY_AFTER;
 use parking_lot::Mutex;
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
 use tokio::sync::Notify;
 use tokio::time::timeout;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::Event;
+use crate::support::http_client::{ClientSettings, HttpClient};
 pub use settings::Sampler;
 use settings::Settings;
 use span::Span;
@@ -30,7 +34,7 @@ pub struct Exporter {
 
 struct Outbox {
     settings: Settings,
-    client: reqwest::Client,
+    client: HttpClient,
     spans: Mutex<Vec<Span>>,
     has_batch: Notify,
     /// Held while sending, so that a flush also waits for the batch under way. Says whether the last one failed.
@@ -46,7 +50,7 @@ impl Exporter {
     }
 
     fn start(settings: Settings) -> Result<Self, String> {
-        tracing::info!(collector = settings.url.origin().ascii_serialization(), "exporting spans");
+        tracing::info!(collector = settings.url.authority().map(|it| it.as_str()), "exporting spans");
         let outbox = Arc::new(Outbox {
             client: client(&settings)?,
             settings,
@@ -115,8 +119,11 @@ impl Outbox {
     async fn deliver(&self, body: Bytes) -> Result<(), String> {
         let mut pause = FIRST_RETRY;
         loop {
-            let request = self.client.post(self.settings.url.clone()).header(CONTENT_TYPE, "application/x-protobuf");
-            if let Ok(answer) = request.body(body.clone()).send().await {
+            let mut request = http::Request::new(body.clone().into());
+            *request.method_mut() = Method::POST;
+            *request.uri_mut() = self.settings.url.clone();
+            *request.headers_mut() = self.settings.headers.clone();
+            if let Ok(answer) = self.client.send(request).await {
                 match answer.status().as_u16() {
                     200..300 => return Ok(()),
                     429 | 502..=504 => {}
@@ -131,17 +138,12 @@ impl Outbox {
     }
 }
 
-fn client(settings: &Settings) -> Result<reqwest::Client, String> {
-    let read_roots = |path| reqwest::Certificate::from_pem_bundle(&std::fs::read(path).ok()?).ok();
+fn client(settings: &Settings) -> Result<HttpClient, String> {
+    let read_roots = |path| CertificateDer::pem_file_iter(path).ok()?.collect::<Result<_, _>>().ok();
     let roots = settings.certificate.as_ref().map_or(Some(Vec::new()), read_roots);
-    let roots = roots.ok_or("OTEL_EXPORTER_OTLP_CERTIFICATE is not a readable PEM file")?;
-    let builder = reqwest::Client::builder()
-        .user_agent(concat!("shopmcp/", env!("CARGO_PKG_VERSION")))
-        .default_headers(settings.headers.clone())
-        // A redirect would take the headers to another host.
-        .redirect(reqwest::redirect::Policy::none())
-        .no_proxy();
-    let is_secure = settings.url.scheme() == "https";
-    let builder = if is_secure { builder.tls_certs_merge(roots) } else { builder.tls_certs_only([]) };
-    builder.build().map_err(|error| format!("cannot set up TLS: {error}"))
+    HttpClient::new(&ClientSettings {
+        https: settings.url.scheme_str() == Some("https"),
+        extra_roots: roots.ok_or("OTEL_EXPORTER_OTLP_CERTIFICATE is not a readable PEM file")?,
+        connect_timeout: settings.timeout,
+    })
 }

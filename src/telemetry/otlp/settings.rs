@@ -5,14 +5,17 @@ use std::num::NonZeroU32;
 use std::str::FromStr;
 use std::time::Duration;
 
-use http::{HeaderMap, HeaderName, HeaderValue};
+use http::header::{AUTHORIZATION, CONTENT_TYPE, USER_AGENT};
+use http::{HeaderMap, HeaderName, HeaderValue, Uri};
 use percent_encoding::percent_decode_str;
-use url::Url;
+use url::{Position, Url};
+
+use crate::support::http_client::{self, basic_credentials};
 
 const USUAL_COLLECTOR: &str = "http://localhost:4318";
 
 pub struct Settings {
-    pub url: Url,
+    pub url: Uri,
     pub headers: HeaderMap,
     /// A PEM file of further roots.
     pub certificate: Option<String>,
@@ -54,9 +57,16 @@ impl Settings {
         }
         let number = |name, default| environment.positive(name, default);
         let timeout = number("OTEL_EXPORTER_OTLP_TRACES_TIMEOUT", number("OTEL_EXPORTER_OTLP_TIMEOUT", 10_000)?)?;
+        let (url, credentials) = environment.url()?;
+        let mut headers = HeaderMap::from_iter([(USER_AGENT, http_client::USER_AGENT)]);
+        headers.extend(environment.headers()?);
+        headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/x-protobuf"));
+        if let Some(credentials) = credentials {
+            headers.insert(AUTHORIZATION, credentials);
+        }
         Ok(Some(Self {
-            url: environment.url()?,
-            headers: environment.headers()?,
+            url,
+            headers,
             certificate: environment.exporter("CERTIFICATE"),
             timeout: Duration::from_millis(timeout.into()),
             resource: environment.resource()?,
@@ -92,13 +102,18 @@ impl Environment<'_> {
         number.map_err(|_| format!("{name} is not a positive whole number"))
     }
 
-    fn url(&self) -> Result<Url, String> {
+    /// The URL, and apart from it the credentials that it had.
+    fn url(&self) -> Result<(Uri, Option<HeaderValue>), String> {
         let url = self.get("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT").unwrap_or_else(|| {
             let base = self.get("OTEL_EXPORTER_OTLP_ENDPOINT").unwrap_or(USUAL_COLLECTOR.into());
             format!("{}/v1/traces", base.trim_end_matches('/'))
         });
         let url = Url::parse(&url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
-        url.ok_or_else(|| format!("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL such as {USUAL_COLLECTOR}"))
+        let split = |url: Url| {
+            let bare = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..]);
+            Some((bare.parse().ok()?, basic_credentials(&url)))
+        };
+        url.and_then(split).ok_or_else(|| format!("OTEL_EXPORTER_OTLP_ENDPOINT is not a URL such as {USUAL_COLLECTOR}"))
     }
 
     fn headers(&self) -> Result<HeaderMap, String> {
@@ -163,6 +178,14 @@ mod tests {
         assert_eq!(url(&[ENDPOINT]).unwrap(), "http://127.0.0.1:1/base/v1/traces");
         assert_eq!(url(&[ENDPOINT, ("EXPORTER_OTLP_TRACES_ENDPOINT", "http://[::1]/t")]).unwrap(), "http://[::1]/t");
         assert_eq!(url(&[("TRACES_EXPORTER", "otlp")]).unwrap(), "http://localhost:4318/v1/traces");
+    }
+
+    #[test]
+    fn credentials_move_from_the_url_to_a_header() {
+        let settings = read(&[("EXPORTER_OTLP_ENDPOINT", "http://ops:p%40ss@127.0.0.1:1")]).unwrap().unwrap();
+        assert_eq!(settings.url, "http://127.0.0.1:1/v1/traces");
+        assert_eq!(settings.headers[AUTHORIZATION], "Basic b3BzOnBAc3M=");
+        assert!(!read(&[ENDPOINT]).unwrap().unwrap().headers.contains_key(AUTHORIZATION));
     }
 
     #[test]

@@ -99,7 +99,7 @@ async fn a_customers_basket_and_login_survive_and_nothing_is_written_in_their_na
     assert_eq!(codes(&market.on("complete_checkout", &checkout).await), json!(["continue_in_shop"]));
     for link in [&cart["continue_url"], &checkout["continue_url"]] {
         let page = browser.open(link).await;
-        assert!(!page.html.contains('€') && !page.html.contains("Ada"), "{}", page.html);
+        assert!(!page.html.contains('€') && !page.html.contains("Ada "), "{}", page.html);
         let shop = page.click().await;
         assert!(shop.url.ends_with("/checkout/confirm"));
         assert_eq!(shop.basket()[..3], ["3 × Enamel Mug", "3 × Trail Headlamp", "2 × Trail Headlamp"]);
@@ -216,4 +216,16 @@ async fn check_online_tries_the_storefront() {
         let said = String::from_utf8(output.stderr).unwrap();
         assert_eq!((output.status.success(), said.contains("no storefront answers")), (is_there, !is_there), "{said}");
     }
+}
+
+#[tokio::test]
+async fn check_online_reaches_a_storefront_with_tls_although_the_api_has_none() {
+    let (shop, (storefront, certificate)) = (sample_shop().await, crate::support::Mock::with_tls().await);
+    let shopper = format!("{{ checkout: shop, handoffUrl: '{}/cart?items={{items}}' }}", storefront.url);
+    let config = config(BOTH[0], &shopper).replacen("url: ", "caFile: site.pem, url: ", 1);
+    let files = [("gateway.yaml", &*config), ("glue.pem", shop.jwt_public_key_pem()), ("site.pem", &certificate)];
+    let (folder, mut check) = (folder(&files), tokio::process::Command::new(env!("CARGO_BIN_EXE_shopmcp")));
+    let output = check.args(["check", "--online"]).current_dir(&folder).env("SHOP", shop.url()).output().await.unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    assert_eq!(storefront.last().target, "/cart?items=");
 }

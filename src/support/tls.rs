@@ -1,11 +1,11 @@
-//! TLS for an upstream with a `caFile`. It trusts what the system or that file vouches for, and the certificates in the
-//! file themselves. Neither reqwest nor rustls has a setting for the last.
+//! TLS for outgoing connections. It trusts what the system or an operator's certificates vouch for, and those
+//! certificates themselves. rustls has no setting for the last.
 
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::Verifier;
 
 pub fn client_config(own: &[CertificateDer<'static>]) -> Result<ClientConfig, Error> {
@@ -16,6 +16,12 @@ pub fn client_config(own: &[CertificateDer<'static>]) -> Result<ClientConfig, Er
     let mut config = builder.dangerous().with_custom_certificate_verifier(verifier).with_no_client_auth();
     config.alpn_protocols = vec![b"http/1.1".into()];
     Ok(config)
+}
+
+pub fn trusting_nobody() -> Result<ClientConfig, Error> {
+    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
+    let builder = ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
+    Ok(builder.with_root_certificates(RootCertStore::empty()).with_no_client_auth())
 }
 
 /// `openssl req -x509` makes a certificate that calls itself an authority and names no host, which the usual check
