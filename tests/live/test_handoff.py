@@ -1,9 +1,6 @@
 """From a cart through the real storefront to an order."""
 
 import json
-import threading
-import uuid
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
@@ -11,6 +8,7 @@ from .support import data, ucp
 from .support.browser import Page
 from .support.channels import WEB
 from .support.data import HOME, LANTERN, MUG, TENT
+from .support.platform import Platform
 from .support.stage import IN_SHOP
 from .support.web import send
 
@@ -58,26 +56,11 @@ def test_a_new_visitor_orders_lines_and_code_in_their_language(stage):
     assert (order.lines, order.total) == ({MUG.id: 2, LANTERN.id: 1}, ucp.total(cart))
 
 
-class PlatformProfile(BaseHTTPRequestHandler):
-    def do_GET(self):
-        ucp = {"version": "2026-04-08", "capabilities": {"dev.ucp.shopping.cart": [{"version": "2026-04-08"}]}}
-        self.send_response(200)
-        self.end_headers()
-        self.wfile.write(json.dumps({"ucp": ucp}).encode())
-
-
 def test_a_platform_transfers_a_cart_of_skus_over_ucp(stage):
     assistant = stage.guest(IN_SHOP)
-    profile = json.loads(send("GET", f"http://{stage.gateway.address}/.well-known/ucp").body)
-    [rest] = [it["endpoint"] for it in profile["ucp"]["services"]["dev.ucp.shopping"] if it["transport"] == "rest"]
     body = {"line_items": [{"item": {"id": f"LIVE-{it.id[:10]}"}, "quantity": 2} for it in (MUG, LANTERN)]}
-    with HTTPServer(("127.0.0.1", 0), PlatformProfile) as platform:
-        threading.Thread(target=platform.handle_request, daemon=True).start()
-        agent = f'profile="http://127.0.0.1:{platform.server_port}/profile"'
-        headers = {"UCP-Agent": agent, "Idempotency-Key": str(uuid.uuid4()), "Content-Type": "application/json"}
-        answer = send("POST", f"{rest}/carts", json.dumps(body).encode(), headers)
-    assert answer.status == 201, answer.body
-    cart = json.loads(answer.body)
+    with Platform(stage.gateway.address, "2026-04-08") as platform:
+        cart = platform.cart(body)
     order = order_as_guest(stage, assistant.person, assistant.open(cart).submit())
     assert (order.lines, order.total) == ({MUG.id: 2, LANTERN.id: 2}, ucp.total(cart))
 
