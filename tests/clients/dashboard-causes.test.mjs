@@ -37,6 +37,16 @@ test("clients that give up on a slow shop are not blamed for it", async (context
   assert.match(metrics, /outcome="shop_too_slow",fault="shop"} 6/);
 });
 
+test("clients that hang up at once are not taken for a slow shop", async (context) => {
+  const gateway = await startGateway(context);
+  for (let count = 0; count < 6; count++) {
+    const patience = new AbortController();
+    gateway.shop.work = () => new Promise(() => patience.abort());
+    await assert.rejects(gateway.call("stock", undefined, patience.signal));
+  }
+  await shows(await open(context, gateway.adminUrl), "#verdict", "Callers hang up early.");
+});
+
 test("a long line in front of a quick shop is not called slowness", async (context) => {
   const gateway = await startGateway(context, { maxConcurrency: 1 });
   const patience = new AbortController();
