@@ -71,8 +71,8 @@ pub struct Upstream {
     pub queue_size: queue::QueueSize,
     pub queue: Arc<FairQueue>,
     pub breaker: Arc<Breaker>,
-    /// Where the path begins in `base_url`.
-    origin_length: usize,
+    /// `base_url` in its parts.
+    base: Uri,
     /// For answers that name none.
     charset: Option<&'static Encoding>,
     max_answer_bytes: usize,
@@ -226,14 +226,17 @@ impl Upstream {
         Ok(answer)
     }
 
+    /// Only the path is replaced, so that no target can change the host.
     fn uri(&self, target: &str) -> Option<Uri> {
-        let mut uri = String::with_capacity(self.base_url.len() + target.len() + self.query.encoded.len() + 1);
-        uri.push_str(&self.base_url);
-        uri.extend(utf8_percent_encode(target, NOT_IN_TARGET));
+        let mut path = String::with_capacity(self.base_path().len() + target.len() + self.query.encoded.len() + 1);
+        path.push_str(self.base_path());
+        path.extend(utf8_percent_encode(target, NOT_IN_TARGET));
         if !self.query.encoded.is_empty() {
-            uri.extend([if target.contains('?') { "&" } else { "?" }, &self.query.encoded]);
+            path.extend([if target.contains('?') { "&" } else { "?" }, &self.query.encoded]);
         }
-        uri.try_into().ok()
+        let mut parts = self.base.clone().into_parts();
+        parts.path_and_query = Some(path.try_into().ok()?);
+        Uri::from_parts(parts).ok()
     }
 
     /// Those among the configured headers, without a scheme such as `Bearer`. A refusal may quote them.

@@ -58,6 +58,11 @@ impl Upstream {
         let url = &config.url.0;
         let (path, base_path) = (url.path().trim_end_matches('/'), conventions.base_path);
         let base_url = [&url[..Position::BeforePath], path.strip_suffix(base_path).unwrap_or(path), base_path].concat();
+        let unusable = |_| {
+            let remedy = "Check the host's name, and percent-encode unusual signs in the path.";
+            problems.error(file.locate(&["upstreams", name, "url"]), "HTTP cannot carry this `url`", remedy);
+        };
+        let base = base_url.parse().map_err(unusable).ok()?;
         let previous = previous.filter(|previous| previous.base_url == base_url);
 
         let client = client_settings(config, file).and_then(|settings| {
@@ -97,7 +102,7 @@ impl Upstream {
             queue_size: QueueSize { in_flight: config.max_concurrency.get(), waiting: config.max_queue },
             queue: previous.map_or_else(Arc::default, |previous| previous.queue.clone()),
             breaker: previous.map_or_else(Arc::default, |previous| previous.breaker.clone()),
-            origin_length: url[..Position::BeforePath].len(),
+            base,
             max_answer_bytes: config.max_answer_bytes.0,
             client,
             client_settings,
@@ -106,7 +111,7 @@ impl Upstream {
 
     /// The path of `base_url`, which may be empty.
     pub fn base_path(&self) -> &str {
-        &self.base_url[self.origin_length..]
+        self.base.path().trim_end_matches('/')
     }
 
     /// The header of the access key, if the platform needs one and none is configured.

@@ -231,3 +231,11 @@ async fn a_declared_schema_may_refer_to_its_own_definitions() {
     let broken = config("platform: rest", &endpoint.replace("$defs/zip", "$defs/none"));
     assert_contains(&problems(&[("gateway.yaml", &broken)]), &["error: cannot follow `$ref: #/$defs/none`"]);
 }
+
+#[tokio::test]
+async fn signs_that_a_request_line_cannot_hold_are_encoded() {
+    let (_gateway, shop, client) =
+        mocked("platform: rest", "\n    tools: { odd: { request: 'GET //größe/`a`?q=<ä>' } }").await;
+    client.ok("odd", json!({})).await;
+    assert_eq!(shop.last().target, "//gr%C3%B6%C3%9Fe/%60a%60?q=%3C%C3%A4%3E");
+}
