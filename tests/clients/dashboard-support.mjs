@@ -1,15 +1,12 @@
 // What the dashboard's tests share: a gateway with an admin address, a shop for it, and a page that watches for faults.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { binary, launchBrowser, startDemo } from "./support.mjs";
+import { launchBrowser, serveText, startDemo } from "./support.mjs";
 
 export const MARKUP = "<img src=x onerror=alert(1)>";
 export const PHONE = { viewport: { width: 380, height: 740 } };
@@ -36,23 +33,9 @@ export async function serve(context, settings) {
   await Promise.all(spare.map((it) => once(it.server.close(), "close")));
   const [url, adminUrl] = spare.map((it) => `http://${it.address}`);
 
-  const folder = mkdtempSync(join(tmpdir(), "shopmcp-"));
-  const file = join(folder, "gateway.yaml");
   const config = `listen: ${spare[0].address}\nadmin: ${spare[1].address}\ndataDir: data\n${settings}`;
-  writeFileSync(file, config);
-  const child = spawn(binary, ["serve", "--config", file], { env: {}, stdio: ["ignore", "ignore", "pipe"] });
-  const exited = once(child, "exit");
-  const stop = () => (child.kill(), exited);
-  context.after(async () => {
-    child.kill("SIGKILL");
-    await exited;
-    rmSync(folder, { recursive: true });
-  });
-  await new Promise((resolve, reject) => {
-    let log = "";
-    child.stderr.on("data", (chunk) => (log += chunk).includes("serving") && resolve());
-    exited.then(() => reject(new Error(log)));
-  });
+  const { file, stop } = await serveText(config);
+  context.after(() => stop("SIGKILL"));
 
   const call = (name, args = { sku: "1" }, signal = undefined) => {
     const body = JSON.stringify({ jsonrpc: "2.0", id: 1, method: "tools/call", params: { name, arguments: args } });

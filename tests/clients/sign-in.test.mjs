@@ -1,18 +1,14 @@
 // The official clients' own OAuth flow, through the sign-in page in Chromium, on both sample shops.
 
 import assert from "node:assert/strict";
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { createServer } from "node:http";
-import { tmpdir } from "node:os";
-import { join } from "node:path";
 import { after, before, test } from "node:test";
 import * as modern from "@modelcontextprotocol/client";
 import { UnauthorizedError } from "@modelcontextprotocol/sdk/client/auth.js";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
-import { binary, launchBrowser, startDemo } from "./support.mjs";
+import { launchBrowser, startDemo, startGateway } from "./support.mjs";
 
 const ADA = { email: "ada@example.com", password: "sample-ada-1" };
 const BEN = { email: "ben@example.com", password: "sample-ben-2" };
@@ -37,7 +33,9 @@ let gatewayUrl, callbackUrl, browser;
 before(async () => {
   const demo = await startDemo();
   cleanups.push(() => demo.stop());
-  gatewayUrl = await startGateway(demo.shopUrl);
+  const gateway = await startGateway(configFor(demo.shopUrl));
+  cleanups.push(() => gateway.stop());
+  gatewayUrl = gateway.url;
   const callback = createServer((_, response) => response.end("Back in the app.")).listen(0, "127.0.0.1");
   cleanups.push(() => callback.close());
   await once(callback, "listening");
@@ -50,12 +48,9 @@ after(async () => {
   for (const cleanup of cleanups.reverse()) await cleanup();
 });
 
-async function startGateway(url) {
-  const folder = await mkdtemp(join(tmpdir(), "shopmcp-"));
-  cleanups.push(() => rm(folder, { recursive: true }));
+function configFor(url) {
   const endpoint = (upstream) => ({ upstream, title: "Sample shop", shopper: true, signIn: true });
-  const config = {
-    listen: "127.0.0.1:0",
+  return {
     secret: "a-secret-of-more-than-thirty-two-characters",
     upstreams: {
       glue: { platform: "spryker", url },
@@ -63,20 +58,6 @@ async function startGateway(url) {
     },
     endpoints: { "/spryker": endpoint("glue"), "/shopware": endpoint("store") },
   };
-  await writeFile(join(folder, "gateway.yaml"), JSON.stringify(config));
-  const child = spawn(binary, ["serve"], { cwd: folder, env: { ...process.env, RUST_LOG: "info" } });
-  const exited = once(child, "exit");
-  cleanups.push(() => child.kill() && exited);
-  return new Promise((resolve, reject) => {
-    let log = "";
-    const read = (chunk) => {
-      const [, origin] = (log += chunk).match(/(http:\/\/[\d.:]+)\/spryker/) ?? [];
-      if (origin) resolve(origin);
-    };
-    child.stdout.on("data", read);
-    child.stderr.on("data", read);
-    exited.then(() => reject(new Error(log)));
-  });
 }
 
 /** What an app keeps for its SDK. */

@@ -35,10 +35,16 @@ export async function startDemo() {
 }
 
 /** Runs `shopmcp serve` on a free port, with a configuration that needs no `listen`. */
-export async function startGateway(config) {
+export function startGateway(config) {
+  return serveText(JSON.stringify({ listen: "127.0.0.1:0", dataDir: "data", ...config }));
+}
+
+/** Runs `shopmcp serve` with this text as its file, in a folder that `stop` removes. */
+export async function serveText(config) {
   const folder = mkdtempSync(join(tmpdir(), "shopmcp-"));
-  writeFileSync(join(folder, "gateway.yaml"), JSON.stringify({ listen: "127.0.0.1:0", dataDir: "data", ...config }));
-  const child = spawn(binary, ["serve"], { cwd: folder, stdio: ["ignore", "ignore", "pipe"] });
+  const file = join(folder, "gateway.yaml");
+  writeFileSync(file, config);
+  const child = spawn(binary, ["serve", "--config", file], { env: {}, stdio: ["ignore", "ignore", "pipe"] });
   const exited = once(child, "exit");
   const url = await new Promise((resolve, reject) => {
     let log = "";
@@ -47,10 +53,11 @@ export async function startGateway(config) {
   });
   return {
     url,
-    async stop() {
-      child.kill();
+    file,
+    async stop(signal = "SIGTERM") {
+      child.kill(signal);
       await exited;
-      rmSync(folder, { recursive: true });
+      rmSync(folder, { recursive: true, force: true });
     },
   };
 }
