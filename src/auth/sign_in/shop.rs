@@ -10,8 +10,9 @@ use crate::client::Client;
 use crate::platform::login::{Account, Owner};
 use crate::platform::{self, Meaning};
 use crate::store::{Access, StoreError};
+use crate::support::fingerprint::Fingerprint;
 use crate::support::memory::Memory;
-use crate::upstream::{Answer, Request, SendError};
+use crate::upstream::{Answer, FairnessKey, Request, SendError};
 use crate::write::Guard;
 
 /// The wait to report when the shop answers 429. Neither platform sends `Retry-After`.
@@ -20,12 +21,12 @@ const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
 impl AuthServer {
     pub(super) async fn log_in(&self, email: &str, password: &str) -> Result<(ShopLogin, Account), Denial> {
-        let platform = self.sign_in.login;
-        let mut login = self.request_login(platform.log_in(email, password)).await?;
+        let (platform, stranger) = (self.sign_in.login, self.network.into());
+        let mut login = self.request_login(platform.log_in(email, password), stranger).await?;
         if platform.joins_older_logins() {
-            login = self.extend_login(&login).await?;
+            login = self.extend_login(&login, stranger).await?;
         }
-        let account = self.owner_of(&login).await?;
+        let account = self.owner_of(&login, stranger).await?;
         Ok((login, account))
     }
 
@@ -59,9 +60,12 @@ impl AuthServer {
         if current.login != seen.login && !current.login.renew_at.has_passed() {
             return Ok(current);
         }
+        // The customer's calls wait for this, so what their neighbours do must not stop it either.
+        let identity = Fingerprint::of("customer", &[self.upstream.name.as_bytes(), current.customer_id.as_bytes()]);
+        let customer = FairnessKey { network: self.network, identity: Some(identity), is_verified: true };
         let renewed = async {
-            let login = self.extend_login(&current.login).await?;
-            let account = self.owner_of(&login).await?;
+            let login = self.extend_login(&current.login, customer).await?;
+            let account = self.owner_of(&login, customer).await?;
             if account.id == current.customer_id { Ok((login, account)) } else { Err(Denial::ShopRefused) }
         };
         let renewed = renewed.await;
@@ -85,37 +89,37 @@ impl AuthServer {
         }
     }
 
-    async fn extend_login(&self, login: &ShopLogin) -> Result<ShopLogin, Denial> {
+    async fn extend_login(&self, login: &ShopLogin, sender: FairnessKey) -> Result<ShopLogin, Denial> {
         let mut request = self.sign_in.login.renew(login.refresh_token.as_deref());
         if login.refresh_token.is_none() {
             request.headers.extend(self.sign_in.login.credential(&login.token));
         }
-        self.request_login(request).await
+        self.request_login(request, sender).await
     }
 
-    async fn request_login(&self, request: Request) -> Result<ShopLogin, Denial> {
-        let answer = self.ask(&request, true).await?;
+    async fn request_login(&self, request: Request, sender: FairnessKey) -> Result<ShopLogin, Denial> {
+        let answer = self.ask(&request, true, sender).await?;
         self.sign_in.login.tokens_in(&answer).map(ShopLogin::from).ok_or_else(|| self.unusable(&request, &answer))
     }
 
-    async fn owner_of(&self, login: &ShopLogin) -> Result<Account, Denial> {
+    async fn owner_of(&self, login: &ShopLogin, sender: FairnessKey) -> Result<Account, Denial> {
         let platform = self.sign_in.login;
         match platform.owner_of(&login.token) {
             Owner::Named(account) => account.ok_or(Denial::ShopRefused),
             Owner::Ask(mut request) => {
                 request.headers.extend(platform.credential(&login.token));
-                let answer = self.ask(&request, false).await?;
+                let answer = self.ask(&request, false, sender).await?;
                 platform.account_in(&answer).ok_or_else(|| self.unusable(&request, &answer))
             }
         }
     }
 
     /// The answer, if it is a success.
-    async fn ask(&self, request: &Request, is_write: bool) -> Result<Answer, Denial> {
+    async fn ask(&self, request: &Request, is_write: bool, sender: FairnessKey) -> Result<Answer, Denial> {
         let (services, upstream, provenance) =
             (self.services.clone(), self.upstream.clone(), self.forwarded_for.clone());
         let memory = Memory::new(&services.memory, self.network);
-        let client = Client::new(services, upstream, self.network.into(), memory, vec![provenance], Instant::now());
+        let client = Client::new(services, upstream, sender, memory, vec![provenance], Instant::now());
         let sent = match is_write {
             true => Guard::acquire(&client, None).await?.send(request, true).await.into_result(),
             false => client.read(client.plain_read(request.clone())).await,

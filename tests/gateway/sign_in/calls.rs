@@ -232,3 +232,17 @@ async fn a_required_sign_in_is_asked_for_at_connect_and_serves_no_guest() {
     let customer = sign_in(&gateway, STORE, &ADA).await.legacy().await;
     assert_eq!(customer.tool("browse").await["securitySchemes"], json!([{ "type": "oauth2", "scopes": ["account"] }]));
 }
+
+#[tokio::test]
+async fn a_login_is_renewed_although_neighbours_have_opened_the_breaker_for_the_address() {
+    let (gateway, shop) = start().await;
+    let app = App::register(&gateway, GLUE).await;
+    let tokens = app.tokens(&ADA).await;
+    for number in 0..10 {
+        shop.fail_nth(0, Failure::Status(504));
+        let guest = gateway.client(GLUE).with("x-anonymous-customer-unique-id", &format!("g{number}"));
+        guest.failing("browse", json!({})).await;
+    }
+    assert!(gateway.server.gateway.catalog().upstreams["glue"].breaker.is_open());
+    assert_eq!((app.refresh(&tokens).await.status, requests_to(&shop, "/refresh-tokens")), (200, 1));
+}
