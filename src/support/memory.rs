@@ -116,3 +116,25 @@ impl AsRef<[u8]> for Booked {
         &self.body
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::pin::pin;
+    use std::sync::mpsc;
+
+    use super::*;
+
+    #[tokio::test(flavor = "multi_thread", worker_threads = 1)]
+    async fn a_small_task_runs_while_heavy_work_holds_its_thread() {
+        let heavy = tokio::spawn(async {
+            let (memory, (sender, receiver)) = (Memory::new(&Pool::default(), <_>::default()), mpsc::channel());
+            memory.force(HEAVY_BYTES);
+            let work = async move {
+                tokio::spawn(async move { sender.send(()) });
+                receiver.recv_timeout(Duration::from_secs(15))
+            };
+            memory.run(pin!(work)).await
+        });
+        assert_eq!(heavy.await.unwrap(), Ok(()));
+    }
+}

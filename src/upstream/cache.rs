@@ -136,3 +136,40 @@ impl Expiry<Key, Answer> for ByKey {
         Some(key.lifetime)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::process::Command;
+
+    use super::*;
+    use crate::support::process::resident_bytes;
+
+    async fn filled(max_bytes: usize) -> Cache {
+        let cache = Cache::new(max_bytes);
+        for number in 0..max_bytes as u128 / 512 {
+            let headers = [(CONTENT_TYPE, "application/json".parse().unwrap())].into_iter().collect();
+            let (status, body) = (http::StatusCode::OK, Ok(Bytes::copy_from_slice(br#"{"ok":true}"#)));
+            let answer = Answer { status, headers, body, took: Duration::ZERO, was_repeated: false };
+            let key = Key { request: Fingerprint(number), lifetime: Duration::from_secs(600) };
+            cache.0.get_with(key, async { answer }).await;
+        }
+        cache
+    }
+
+    #[tokio::test]
+    #[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
+    async fn small_answers_take_no_more_than_the_limit() {
+        // Other tests would add to the size of the process, so this one runs again in its own.
+        if std::env::var_os("IS_ALONE").is_none() {
+            let name = "upstream::cache::tests::small_answers_take_no_more_than_the_limit";
+            let alone = Command::new(std::env::current_exe().unwrap()).arg(name).env("IS_ALONE", "1").output().unwrap();
+            let report = String::from_utf8_lossy(&alone.stdout);
+            return assert!(report.contains(" 1 passed"), "{report}");
+        }
+        let (_warm_up, limit) = (filled(64 << 10).await, 8 << 20);
+        let before = resident_bytes().unwrap();
+        let _cache = filled(limit).await;
+        let taken = (resident_bytes().unwrap() - before) / limit as f64;
+        assert!(taken < 1.0, "the cache takes {taken:.2} times its limit");
+    }
+}

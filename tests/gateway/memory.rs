@@ -3,10 +3,11 @@
 //! `benches/run.py memory` shows what the process takes under such loads.
 
 use serde_json::{Value, json};
-use tokio::io::AsyncWriteExt;
-use tokio::net::TcpStream;
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::net::{TcpListener, TcpStream};
 
-use crate::support::{Gateway, LEGACY, MockAnswer, assert_contains, config, eventually, mocked, problems};
+use crate::restarts::{Process, files};
+use crate::support::{Gateway, LEGACY, Mock, MockAnswer, assert_contains, config, eventually, mocked, problems};
 
 const TOOLS: &str = "
     tools:
@@ -34,8 +35,7 @@ async fn a_long_key_is_not_repeated_into_a_huge_url_or_form() {
     let form =
         json!({ "content": { "application/x-www-form-urlencoded": { "schema": { "properties": { "filter": {} } } } } });
     let paths = json!({ "/form": { "post": { "operationId": "form", "requestBody": form } } });
-    let (shop, document) =
-        (crate::support::Mock::ok().await, json!({ "openapi": "3.0.3", "paths": paths }).to_string());
+    let (shop, document) = (Mock::ok().await, json!({ "openapi": "3.0.3", "paths": paths }).to_string());
     let config =
         config("platform: rest, php: true", &format!("{TOOLS}\n    openapi: {{ document: api.json, expose: all }}"));
     let gateway = Gateway::with_files(&shop.url, &config, &[("api.json", &document)]).await;
@@ -46,6 +46,62 @@ async fn a_long_key_is_not_repeated_into_a_huge_url_or_form() {
     assert_eq!(shop.count(), 0);
     let items = vec![json!({ "id": 1, "quantity": 2 }); 2000];
     gateway.client("/mcp").ok("form", json!({ "filter": { "line_items": items } })).await;
+}
+
+/// Such a call is refused either way, so only the process's peak shows whether that came before the cost.
+#[tokio::test]
+#[cfg_attr(not(target_os = "linux"), ignore = "reads /proc")]
+async fn a_huge_url_and_a_flood_of_schema_errors_are_refused_before_they_are_built() {
+    let lists = "{ type: object, additionalProperties: { additionalProperties: { items: { type: object } } } }";
+    let tool = format!("\n      strict: {{ request: GET /thing, parameters: [{{ name: filter, schema: {lists} }}] }}");
+    let (shop, files) = (Mock::ok().await, files("platform: rest, php: true", &format!("{TOOLS}{tool}")));
+    let mut process = Process::spawn(&files, &shop.url);
+    let (client, status) = (process.client().await, format!("/proc/{}/status", process.child.id().unwrap()));
+    let peak_mib = || {
+        let status = std::fs::read_to_string(&status).unwrap();
+        status.split_whitespace().skip_while(|word| *word != "VmHWM:").nth(1).unwrap().parse::<usize>().unwrap() >> 10
+    };
+    let (before, key) = (peak_mib(), "k".repeat(250));
+    for (tool, filter, cause) in [
+        ("read", json!({ "k".repeat(60_000): vec![""; 2000] }), "URL of more than"),
+        ("strict", json!({ &key: { &key: vec![0; 19_000] } }), "Send a smaller value"),
+    ] {
+        assert_contains(&client.failing(tool, json!({ "filter": filter })).await.to_string(), &[cause]);
+        assert!(peak_mib() < before + 48, "{tool}: from {before} to {} MiB", peak_mib());
+    }
+}
+
+#[tokio::test]
+async fn a_long_head_and_the_values_of_a_body_are_booked() {
+    let (gateway, _shop, client) = mocked("platform: rest", &format!("{TOOLS}\nlimits: {{ memory: 32MiB }}")).await;
+    let mut unfinished = TcpStream::connect(gateway.server.address).await.unwrap();
+    unfinished.write_all(format!("POST /mcp HTTP/1.1\r\nx: {}", "x".repeat(100_000)).as_bytes()).await.unwrap();
+    eventually("the head is booked", async || booked(&gateway) > 200_000).await;
+
+    for (ignored, status) in [(json!(" ".repeat(40_000)), 200), (json!(vec![0; 19_000]), 503)] {
+        let ping = json!({ "jsonrpc": "2.0", "id": 1, "method": "ping", "x": ignored });
+        assert_eq!(client.speaking(LEGACY).post(ping.to_string()).await.status, status);
+    }
+}
+
+#[tokio::test]
+async fn an_answer_is_booked_from_the_time_that_its_size_is_known() {
+    let shop = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let url = format!("http://{}", shop.local_addr().unwrap());
+    let gateway = Gateway::start(&url, &config("platform: rest, timeout: 60s", TOOLS)).await;
+    tokio::spawn(gateway.client("/mcp").prepare("tools/call", json!({ "name": "read" })).send());
+    let (mut stream, _) = shop.accept().await.unwrap();
+    stream.read_u8().await.unwrap();
+    stream.write_all(b"HTTP/1.1 200 OK\r\ncontent-length: 8000000\r\n\r\n").await.unwrap();
+    eventually("the answer is booked", async || booked(&gateway) > 32_000_000).await;
+}
+
+#[tokio::test]
+async fn the_cache_weighs_a_large_answer_at_once() {
+    let (gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    shop.answer(MockAnswer::json(200, format!("[\"{}\"]", "x".repeat(100_000))));
+    client.ok("cached", json!({})).await;
+    assert!(gateway.server.gateway.services.cache.bytes() > 100_000);
 }
 
 #[tokio::test]

@@ -15,14 +15,14 @@ use crate::shopper::platforms::{Agent, headlamps, new_key};
 use crate::sign_in::App;
 use crate::support::{Client, Mock, MockAnswer, Reply, assert_contains, config, eventually, folder, http, sample_shop};
 
-struct Process {
-    child: Child,
+pub struct Process {
+    pub child: Child,
     log: Lines<BufReader<ChildStderr>>,
 }
 
 impl Process {
     /// Its state directory is within `files`.
-    fn spawn(files: &TempDir, shop_url: &str) -> Self {
+    pub fn spawn(files: &TempDir, shop_url: &str) -> Self {
         let mut command = Command::new(env!("CARGO_BIN_EXE_shopmcp"));
         command.arg("serve").current_dir(files).env_clear().env("SHOP", shop_url).env("HOME", files.path());
         let mut child = command.stderr(Stdio::piped()).kill_on_drop(true).spawn().unwrap();
@@ -40,7 +40,7 @@ impl Process {
         panic!("no `{text}` in {seen}");
     }
 
-    async fn client(&mut self) -> Client {
+    pub async fn client(&mut self) -> Client {
         Client::new(self.line_with("serving").await.split('"').find(|it| it.ends_with("/mcp")).unwrap().to_owned())
     }
 
@@ -51,7 +51,7 @@ impl Process {
     }
 }
 
-fn files(upstream: &str, endpoint: &str) -> TempDir {
+pub fn files(upstream: &str, endpoint: &str) -> TempDir {
     folder(&[("gateway.yaml", &config(upstream, &format!("{endpoint}\nlisten: 127.0.0.1:0")))])
 }
 
