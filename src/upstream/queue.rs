@@ -175,6 +175,17 @@ mod tests {
     }
 
     #[test]
+    fn a_verified_customer_and_the_callers_of_a_shared_address_have_turns_of_their_own() {
+        let shared = |number| FairnessKey { network: ClientNetwork { key: 0, is_shared: true }, ..caller(number) };
+        for neighbour in [FairnessKey { is_verified: true, ..caller(4) }, shared(4)] {
+            let queue = Arc::<FairQueue>::default();
+            let _running = queue.enter(caller(1), SIZE);
+            let _waiting = [1, 2, 3].map(|number| enqueue(&queue, number));
+            assert!(queue.enter(neighbour, SIZE).is_some());
+        }
+    }
+
+    #[test]
     fn waiters_that_left_hold_neither_queue_nor_permit() {
         let queue = Arc::<FairQueue>::default();
         let running = queue.enter(caller(1), SIZE);

@@ -45,6 +45,21 @@ async fn one_address_cannot_take_all_streams() {
 }
 
 #[tokio::test]
+async fn a_shared_address_has_a_larger_share_of_streams_and_sessions() {
+    let settings = "\nlimits: { streams: 8, sessions: 20 }\nsharedAddresses: [192.0.2.9]";
+    let (_gateway, _shop, client) = mocked(SHOPWARE, &endpoint(settings)).await;
+    let oldest = from(&client, 1).legacy().await;
+    for host in [9; 15].into_iter().chain(2..7) {
+        from(&client, host).legacy().await;
+    }
+    assert_eq!(oldest.call("read", json!({})).await.status, 404, "the shared address was not over its share");
+
+    let listen = || from(&client, 9).prepare("subscriptions/listen", json!({ "notifications": {} })).send();
+    let held = join_all((0..8).map(|_| listen())).await;
+    assert_eq!(held.iter().flatten().filter(|response| response.status() == 200).count(), 7);
+}
+
+#[tokio::test]
 async fn a_flood_of_sessions_ends_only_its_own() {
     let (_gateway, _shop, client) = mocked(SHOPWARE, &endpoint("\nlimits: { sessions: 20 }")).await;
     let shopper = from(&client, 1).legacy().await;
