@@ -1,6 +1,7 @@
 //! Clients whose id is the URL of their metadata. A server on loopback stands in for their host.
 
 use std::net::SocketAddr;
+use std::time::Duration;
 
 use aws_lc_rs::signature::{ECDSA_P256_SHA256_FIXED_SIGNING, EcdsaKeyPair};
 use futures_util::future::join_all;
@@ -11,6 +12,7 @@ use shopmcp::demo::shop::{ADA, SampleShop};
 use shopmcp::{Loader, StandIn, Variables};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::{TcpListener, TcpStream};
+use tokio::time::timeout;
 
 use super::app::BACK;
 use super::{App, STORE, config, text};
@@ -94,7 +96,8 @@ async fn a_proxy_is_asked_for_the_checked_address_and_never_for_the_shop() {
         _ = tokio::io::copy_bidirectional(&mut stream, &mut TcpStream::connect(setup.address).await.unwrap()).await;
         head
     };
-    let (head, _) = tokio::join!(relay, setup.app.tokens(&ADA));
+    let (head, _) = tokio::join!(timeout(Duration::from_secs(30), relay), setup.app.tokens(&ADA));
+    let head = head.expect("the proxy should have been asked");
     assert_contains(&head, &[&format!("CONNECT {} ", setup.address), "Basic dXNlcjpwQHNz"]);
 }
 

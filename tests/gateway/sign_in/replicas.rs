@@ -43,16 +43,18 @@ async fn replicas_share_codes_renewals_and_revocations_and_refuse_without_redis(
     assert_eq!(apps[1].refresh(&first).await.message["error"], "invalid_grant");
     assert_eq!(status_of_orders(&apps[0].client(&second)).await, 401);
 
-    // Redis stalls while the shop is using up its own refresh token.
+    // Redis stalls while the shop is using up its own refresh token. The shop is slow enough for the gateway to notice
+    // that first, or Redis would still find the new login in its socket.
     let tokens = apps[0].tokens(&ADA).await;
     let (before, pid) = (shop.request_count(), redis.id().unwrap());
-    shop.set_delay(Duration::from_millis(300));
+    shop.set_delay(Duration::from_millis(1200));
     let stall = async {
         eventually("the shop is asked", async || shop.request_count() > before).await;
-        let script = format!("kill -STOP {pid}; sleep 1.5; kill -CONT {pid}");
+        let script = format!("kill -STOP {pid}; sleep 2; kill -CONT {pid}");
         Command::new("sh").args(["-c", &script]).status().await.unwrap();
     };
     tokio::join!(apps[0].refresh(&tokens), stall);
+    shop.set_delay(Duration::ZERO);
     eventually("Redis answers", async || gateways[0].server.gateway.store.ping().await.is_ok()).await;
     let tokens = apps[0].refresh(&tokens).await.message;
     assert_eq!(apps[0].refresh(&tokens).await.status, 200, "{tokens}");
