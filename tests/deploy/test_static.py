@@ -80,6 +80,14 @@ def test_the_manifests_agree_with_each_other_and_with_the_gateway(tmp_path: Path
     assert [*selectors, objects["Service"]["spec"]["selector"]] == [pod["metadata"]["labels"]] * 3
 
 
+def test_systemd_and_the_image_provide_a_folder_for_the_records() -> None:
+    assert re.search(r"^StateDirectory=\S", (DEPLOY / "systemd/shopmcp.service").read_text(), re.M)
+    [folder] = re.findall(r"^ENV STATE_DIRECTORY=(\S+)$", DOCKERFILE, re.M)
+    [user] = re.findall(r"^USER (\S+)$", DOCKERFILE, re.M)
+    assert re.search(rf"^COPY .*--chown={user} .* {folder}$", DOCKERFILE, re.M) and f"VOLUME {folder}\n" in DOCKERFILE
+    assert f"mountPath: {folder} }}" in (DEPLOY / "kubernetes/shopmcp.yaml").read_text()
+
+
 def test_systemd_accepts_the_unit_and_finds_it_confined(tmp_path: Path) -> None:
     text = (DEPLOY / "systemd/shopmcp.service").read_text()
     unit = tmp_path / "shopmcp.service"

@@ -196,3 +196,18 @@ async fn the_demo_needs_no_file_and_its_curl_line_works() {
     signal(&demo, "INT").await;
     assert!(demo.wait().await.unwrap().success());
 }
+
+#[tokio::test]
+#[ignore = "needs redis-server"]
+async fn check_online_names_the_faults_of_redis() {
+    let port = std::net::TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port();
+    let config = config("platform: rest", &format!("{TOOLS}\nredis: redis://shopmcp:PASSWORD@127.0.0.1:{port}"));
+    let settings = format!(
+        "bind 127.0.0.1\nport {port}\nmaxmemory-policy allkeys-lru\nuser shopmcp on >PASSWORD ~* resetchannels +@all"
+    );
+    let (shop, files) = (Mock::ok().await, folder(&[("gateway.yaml", &config), ("redis.conf", &settings)]));
+    let mut redis = Command::new("redis-server");
+    let _redis = redis.arg("redis.conf").current_dir(&files).stdout(Stdio::null()).kill_on_drop(true).spawn().unwrap();
+    eventually("Redis listens", async || std::net::TcpStream::connect(("127.0.0.1", port)).is_ok()).await;
+    expect(files.path(), &shop.url, "check --online", 1, &["allkeys-lru", "channels", "&shopmcp:*"]).await;
+}
