@@ -93,6 +93,8 @@ def test_systemd_accepts_the_unit_and_finds_it_confined(tmp_path: Path) -> None:
     unit = tmp_path / "shopmcp.service"
     unit.write_text(text.replace("/usr/local/bin/shopmcp", SHOPMCP))
     assert unit.name not in succeed("systemd-analyze", "verify", unit)
+    # The package depends on no other program.
+    assert set(re.findall(r"^Exec\w+=(\S+)", text, re.MULTILINE)) == {"/usr/local/bin/shopmcp", "/bin/sh"}
     # An exposure of 2.0 out of 10 at most.
     succeed("systemd-analyze", "security", "--offline=true", "--threshold=20", unit)
     assert int(re.findall(r"TimeoutStopSec=(\d+)", text)[0]) >= DRAIN_SECONDS
