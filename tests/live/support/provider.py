@@ -80,7 +80,9 @@ def installed(admin: Admin) -> Iterator[Provider]:
             admin.call("POST", f"/_action/extension/install/app/{APP}")
             admin.call("PUT", f"/_action/extension/activate/app/{APP}")
             provider.method = admin.one("payment_method", handlerIdentifier=f"app\\{APP}_redirect")["id"]
-            admin.save("payment_method", {"id": provider.method, "active": True, "salesChannels": [{"id": MAIN.id}]})
+            # The shop indexes a channel's methods only when a field of the channel itself is written.
+            methods = [{"id": provider.method, "active": True}]
+            admin.save("sales_channel", {"id": MAIN.id, "active": True, "paymentMethods": methods})
             yield provider
         finally:
             _remove(admin)
