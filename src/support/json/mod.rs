@@ -167,14 +167,19 @@ pub fn object<K: AsRef<str>, V: AsRef<str>>(members: impl IntoIterator<Item = (K
     let mut text = String::from("{");
     for (key, value) in members {
         let separator = if text.len() > 1 { "," } else { "" };
-        text.extend([separator, &quote(key.as_ref()), ":", value.as_ref()]);
+        let parts = [separator, &quote(key.as_ref()), ":", value.as_ref()];
+        // With room for the closing brace, which would otherwise double the buffer of a large value.
+        text.reserve(parts.iter().map(|part| part.len()).sum::<usize>() + 1);
+        text.extend(parts);
     }
     text + "}"
 }
 
 /// A list from the JSON text of its items.
 pub fn list<V: AsRef<str>>(items: impl IntoIterator<Item = V>) -> String {
-    let mut text = String::from("[");
+    let items = Vec::from_iter(items);
+    let mut text = String::with_capacity(items.iter().map(|item| item.as_ref().len() + 1).sum::<usize>() + 2);
+    text.push('[');
     for item in items {
         let separator = if text.len() > 1 { "," } else { "" };
         text.extend([separator, item.as_ref()]);
@@ -193,6 +198,14 @@ mod tests {
         assert_eq!(members, [("a".into(), "19.90"), ("b".into(), r#"[1, {"c":null} ]"#), (String::new(), r#""x\ny""#)]);
         assert_eq!(json.get("b").unwrap().items().map(Json::text).collect::<Vec<_>>(), ["1", r#"{"c":null}"#]);
         assert_eq!(json.get("").unwrap().as_str().unwrap(), "x\ny");
+    }
+
+    #[test]
+    fn a_large_list_or_member_takes_no_more_memory_than_its_text() {
+        let items = list(["1234"; 3000]);
+        for text in [object([("items", &items)]), items] {
+            assert!(text.capacity() <= text.len() + 8, "{} for {}", text.capacity(), text.len());
+        }
     }
 
     #[test]
