@@ -85,7 +85,8 @@ pub fn shape(answer: &Answer, shape: &Shape, endpoint: &Endpoint, is_write: bool
         return fail(ShopError::WebPage);
     }
     // What was not selected is not meant to be seen, and a broken document is no item.
-    if !shape.select.is_empty() || (shape.resource.is_some() && media_type.is_json() && !is_write) {
+    let needs_json = !shape.select.is_empty() || (shape.resource.is_some() && media_type.is_json() && !is_write);
+    if needs_json || json::is_cut_off(trimmed) {
         let invalid = Failure::Shop(ToolError::new(502, "The shop's answer is not valid JSON."));
         return if is_write { Ok(shaper.text(ACCEPTED_UNREAD.into(), "")) } else { Err(invalid) };
     }

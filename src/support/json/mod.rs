@@ -10,6 +10,7 @@ use std::borrow::Cow;
 use std::collections::HashSet;
 
 use jiter::{Jiter, JiterError};
+use serde::de::IgnoredAny;
 
 pub use escape::push_escaped_json;
 pub use size::{has_more_values_than, is_deeper_than, most_values, tree_bytes};
@@ -155,6 +156,11 @@ fn skip_value<'a>(parser: &mut Jiter<'_>, text: &'a str) -> Result<Json<'a>, Jit
 pub fn within<'a>(text: &'a str, part: &str) -> Cow<'a, str> {
     let start = part.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
     text.get(start..).and_then(|rest| rest.get(..part.len())).map_or_else(|| part.to_owned().into(), Cow::Borrowed)
+}
+
+/// Whether `text` is the start of an object or a list whose end is missing.
+pub fn is_cut_off(text: &str) -> bool {
+    text.starts_with(['{', '[']) && serde_json::from_str::<IgnoredAny>(text).is_err_and(|error| error.is_eof())
 }
 
 /// `text` as a JSON string.

@@ -163,6 +163,20 @@ async fn long_results_are_cut_by_default_except_on_rest() {
 }
 
 #[tokio::test]
+async fn json_that_stops_before_its_end_is_not_passed_on() {
+    let (_gateway, shop, client) = mocked("platform: rest", TOOLS).await;
+    for cut in [r#"{"items":[1,2"#, r#"[{"a":1},{"b":[2]}"#, r#"{"a":{"b":1},"name":"Te"#] {
+        shop.answer(MockAnswer::json(200, cut));
+        assert_contains(&client.failing("read", json!({})).await.to_string(), &["502", "not valid JSON"]);
+        assert_contains(client.call("write", json!({})).await.text(), &["accepted", "Do not repeat"]);
+    }
+    for text in ["{\"a\":1}\n{\"a\":2}", "[info] done"] {
+        shop.answer(MockAnswer::json(200, text));
+        assert_eq!(client.call("read", json!({})).await.text(), text);
+    }
+}
+
+#[tokio::test]
 async fn json_among_php_notices_is_json_and_a_fatal_error_is_a_failure() {
     let endpoint = format!("{TOOLS}\n      pick: {{ request: GET /thing, select: {{ a: $.a }} }}");
     let (_gateway, shop, client) = mocked("platform: rest", &endpoint).await;
