@@ -26,8 +26,9 @@ pub const USER_AGENT: HeaderValue = HeaderValue::from_static(concat!("shopmcp/",
 
 /// Below the five seconds after which Apache closes an idle connection, so that a write does not meet a closing one.
 const IDLE_CONNECTION: Duration = Duration::from_secs(4);
-/// Keeps firewalls from forgetting a connection whose answer takes long.
+/// While an answer takes long, probes keep firewalls from forgetting the connection, and notice a host that has gone.
 const TCP_KEEPALIVE: Duration = Duration::from_secs(15);
+const UNANSWERED_PROBES: u32 = 3;
 
 pub type Body = DecompressionBody<Incoming>;
 type Connector = BoxCloneSyncService<http::Uri, MaybeHttpsStream<TokioIo<TcpStream>>, BoxError>;
@@ -49,6 +50,8 @@ impl HttpClient {
         tcp.enforce_http(false);
         tcp.set_nodelay(true);
         tcp.set_keepalive(Some(TCP_KEEPALIVE));
+        tcp.set_keepalive_interval(Some(TCP_KEEPALIVE));
+        tcp.set_keepalive_retries(Some(UNANSWERED_PROBES));
         // It is shared out among a name's addresses, so that one which drops packets leaves time for the next.
         tcp.set_connect_timeout(Some(settings.connect_timeout));
         // Plain HTTP skips loading the system's root certificates.
