@@ -26,6 +26,8 @@ def test_the_tarball_runs(packages: Path, tmp_path: Path) -> None:
     succeed("tar", "-xf", *packages.glob("*.tar.gz"), "--strip-components", "1", cwd=tmp_path)
     assert (tmp_path / "deploy/nginx/locations.conf").is_file()
     assert_serves_the_demo(tmp_path / "shopmcp")
+    pages = {page: re.findall(r"\]\(([^)#:]+)[)#]", page.read_text()) for page in tmp_path.rglob("*.md")}
+    assert not [link for page, links in pages.items() for link in links if not (page.parent / link).exists()]
 
 
 def test_the_debian_package_has_a_unit_that_starts_its_binary(packages: Path, tmp_path: Path) -> None:

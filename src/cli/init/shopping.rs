@@ -37,7 +37,7 @@ impl Shopping {
             |url: &str| rules.needs_same_site && public.is_some_and(|it| !is_same_site(url, &it.to_string()));
         let hand_off = match &storefront {
             None => Err("no storefront was found (name one with --storefront-url)"),
-            Some(url) if is_apart(url) => Err("--public-url is not on the storefront's domain"),
+            Some(url) if is_apart(url) => Err("--public-url does not have the storefront's scheme and domain"),
             Some(_) => Ok(()),
         };
         let is_secure = public.is_none_or(|url| url.0.scheme() == "https" || url.is_loopback());

@@ -58,7 +58,7 @@ async fn init_sets_up_shopping_with_secrets_that_serve_reads() {
 async fn init_turns_off_what_cannot_work() {
     let shop = sample_shop().await;
     let elsewhere = options("shopware", shop.url()) + " --public-url http://gateway.example";
-    let off = ["not on the storefront's domain", "customers is off", "platforms is off"];
+    let off = ["storefront's scheme and domain", "customers is off", "platforms is off"];
     expect(folder(&[]).path(), "", &elsewhere, 0, &off).await;
 
     shop.fail_next(Method::GET, "/cart", Failure::Status(404));
